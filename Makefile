@@ -1,0 +1,90 @@
+# `make help` lists the targets.
+
+BUILD ?= build
+CFLAGS ?= -O2 -g
+SANITIZE ?=
+
+# A folder includes and links only the folders before it.
+LAYERS := base runtime crypto proto graph mpc kernels executor compiler net daemon client
+PACKAGES := libuv libsodium openssl libnghttp2 libprotobuf-c yaml-0.1 jansson sleef
+
+WARNINGS := -Wall -Wextra -Wshadow -Wvla -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes \
+            -Wpointer-arith -Wundef $(if $(WERROR),-Werror)
+# Public arithmetic must give the same bits at every party, so nothing is contracted into an FMA.
+LANGUAGE := -std=c11 -D_GNU_SOURCE -ffp-contract=off -I. -Iinclude -isystem $(BUILD)/gen
+HARDENING := -fPIC -fno-semantic-interposition -fstack-protector-strong -fstack-clash-protection
+ifeq ($(SANITIZE),)
+HARDENING += -D_FORTIFY_SOURCE=2
+else
+HARDENING += -fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer
+endif
+PACKAGE_CFLAGS = $(eval PACKAGE_CFLAGS := $$(shell pkg-config --cflags $(PACKAGES)))$(PACKAGE_CFLAGS)
+PACKAGE_LIBS = $(eval PACKAGE_LIBS := $$(shell pkg-config --libs $(PACKAGES)))$(PACKAGE_LIBS)
+COMPILE = $(CC) $(LANGUAGE) $(PACKAGE_CFLAGS) $(WARNINGS) $(HARDENING) $(CPPFLAGS) $(CFLAGS) -MMD -MP
+LINK = $(CC) $(HARDENING) $(CFLAGS) $(LDFLAGS) -pie -Wl,-z,relro,-z,now,-z,noexecstack,--as-needed
+LIBS = $(PACKAGE_LIBS) -lm -pthread
+
+sources_in = $(sort $(wildcard $(addsuffix /*.c,$1) $(addsuffix /*/*.c,$1)))
+objects_of = $(patsubst %.c,$(BUILD)/obj/%.o,$1)
+
+PROTOS := $(wildcard proto/covey/v1/*.proto)
+GENERATED := $(PROTOS:proto/%.proto=$(BUILD)/gen/%.pb-c.c)
+COVEYD_SOURCES := $(wildcard daemon/main.c)
+COVEY_SOURCES := $(call sources_in,client/command)
+LIBRARY_SOURCES := $(filter-out $(COVEYD_SOURCES) $(COVEY_SOURCES),$(call sources_in,$(LAYERS)))
+LIBRARY := $(BUILD)/lib/libcovey.a
+PROGRAMS := $(if $(COVEY_SOURCES),$(BUILD)/bin/covey) $(if $(COVEYD_SOURCES),$(BUILD)/bin/coveyd)
+
+TEST_SOURCES := $(sort $(wildcard tests/*/test_*.c))
+TEST_SUPPORT := $(BUILD)/lib/libsupport.a
+TESTS := $(TEST_SOURCES:%.c=$(BUILD)/%)
+
+.PHONY: all help clean
+.SECONDARY:
+.DELETE_ON_ERROR:
+
+all: $(PROGRAMS) $(LIBRARY) ## build covey, coveyd and libcovey
+
+help: ## list the targets
+	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1|\2/p' $(filter-out %.d,$(MAKEFILE_LIST)) | \
+	    awk -F'|' '{ printf "  make %-10s %s\n", $$1, $$2 }'
+
+clean: ## remove all that was built
+	rm -rf $(BUILD)
+
+$(BUILD)/gen/%.pb-c.c: proto/%.proto
+	@mkdir -p $(@D)
+	protoc-c -Iproto --c_out=$(BUILD)/gen $<
+
+$(BUILD)/gen/%.o: $(BUILD)/gen/%.c | $(GENERATED)
+	$(COMPILE) -w -c $< -o $@
+
+$(BUILD)/obj/%.o: %.c $(GENERATED)
+	@mkdir -p $(@D)
+	$(COMPILE) -c $< -o $@
+
+# These folders hold the loops over whole tensors, which -O2 leaves scalar.
+$(BUILD)/obj/runtime/%.o $(BUILD)/obj/mpc/%.o $(BUILD)/obj/kernels/%.o: \
+    CPPFLAGS += $(if $(SANITIZE)$(findstring clang,$(CC)),,-fvect-cost-model=dynamic)
+
+$(LIBRARY): $(call objects_of,$(LIBRARY_SOURCES)) $(GENERATED:.c=.o)
+$(TEST_SUPPORT): $(call objects_of,$(call sources_in,tests/support))
+$(LIBRARY) $(TEST_SUPPORT):
+	@mkdir -p $(@D)
+	@rm -f $@
+	@$(AR) qcs $@ $^
+
+$(BUILD)/bin/covey: $(call objects_of,$(COVEY_SOURCES)) $(LIBRARY)
+$(BUILD)/bin/coveyd: $(call objects_of,$(COVEYD_SOURCES)) $(LIBRARY)
+$(BUILD)/bin/covey $(BUILD)/bin/coveyd:
+	@mkdir -p $(@D)
+	$(LINK) $^ $(LIBS) -o $@
+
+# Tests run from the project's root, and find the programs through CV_BUILD_DIR.
+$(BUILD)/obj/tests/%.o: CPPFLAGS += -DCV_BUILD_DIR='"$(BUILD)"'
+$(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(TEST_SUPPORT) $(LIBRARY)
+	@mkdir -p $(@D)
+	$(LINK) $^ $(LIBS) -lcmocka -o $@
+
+-include $(wildcard bench/rules.mk examples/rules.mk)
+-include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

@@ -1,0 +1,50 @@
+#include "base/arena.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { ALIGNMENT = 16, CHUNK_SIZE = 32 << 10 };
+
+static uint8_t *add_chunk(cv_arena *arena, size_t size) {
+    void **chunk = calloc(1, ALIGNMENT + size);
+    if (chunk == NULL)
+        return NULL;
+    *chunk = arena->chunks;
+    arena->chunks = chunk;
+    return (uint8_t *)chunk + ALIGNMENT;
+}
+
+void *cv_arena_alloc(cv_arena *arena, size_t count, size_t item_size) {
+    size_t size;
+    if (__builtin_mul_overflow(count, item_size, &size) || size > SIZE_MAX / 2)
+        return NULL;
+    size = (CV_MAX(size, 1) + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+    if (size > CHUNK_SIZE / 4)
+        return add_chunk(arena, size);
+    if (size > arena->room) {
+        uint8_t *chunk = add_chunk(arena, CHUNK_SIZE);
+        if (chunk == NULL)
+            return NULL;
+        arena->next = chunk;
+        arena->room = CHUNK_SIZE;
+    }
+    arena->next += size;
+    arena->room -= size;
+    return arena->next - size;
+}
+
+char *cv_arena_string(cv_arena *arena, const char *text, size_t length) {
+    char *copy = cv_arena_alloc(arena, length + 1, 1);
+    if (copy != NULL && length > 0)
+        memcpy(copy, text, length);
+    return copy;
+}
+
+void cv_arena_free(cv_arena *arena) {
+    while (arena->chunks != NULL) {
+        void **chunk = arena->chunks;
+        arena->chunks = *chunk;
+        free(chunk);
+    }
+    *arena = (cv_arena){0};
+}

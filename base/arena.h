@@ -1,0 +1,22 @@
+/* Many small allocations that are freed together. A zeroed arena is empty. Not thread-safe. */
+#ifndef CV_BASE_ARENA_H
+#define CV_BASE_ARENA_H
+
+#include "base/status.h"
+
+typedef struct cv_arena {
+    void *chunks;
+    uint8_t *next;
+    size_t room;
+} cv_arena;
+
+/* Returns `count` zeroed items, aligned to 16, or NULL if memory or size_t runs out. */
+void *cv_arena_alloc(cv_arena *arena, size_t count, size_t item_size);
+
+/* Copies `length` bytes and ends them with a NUL. Returns NULL if memory runs out. */
+char *cv_arena_string(cv_arena *arena, const char *text, size_t length);
+
+/* Frees every allocation and leaves the arena empty. */
+void cv_arena_free(cv_arena *arena);
+
+#endif

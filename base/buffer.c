@@ -1,0 +1,127 @@
+#include "base/buffer.h"
+
+#include <pthread.h>
+#include <sanitizer/asan_interface.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+
+enum {
+    SMALLEST_KEPT = 1 << 10, /* below this, malloc's own cache does as well */
+    LINE = 64,
+    HUGE_PAGE = 2 << 20,
+    STEPS = 4, /* size classes to each doubling, so at most a fifth is wasted */
+    CLASSES = 48 * STEPS,
+};
+
+/* Stands just before the buffer. */
+typedef struct header {
+    void *link;
+    size_t capacity;
+} header;
+
+static struct {
+    pthread_mutex_t lock;
+    void *free[CLASSES];
+    size_t kept, limit;
+} pool = {.lock = PTHREAD_MUTEX_INITIALIZER, .limit = (size_t)1 << 30};
+
+static header *header_of(void *buffer) {
+    return (header *)buffer - 1;
+}
+
+/* The least class that holds `size` bytes. */
+static size_t class_of(size_t size, size_t *out_capacity) {
+    size_t shift = 61 - (size_t)__builtin_clzll(size - 1);
+    size_t steps = ((size - 1) >> shift) + 1;
+    *out_capacity = steps << shift;
+    return shift * STEPS + steps - STEPS - 1;
+}
+
+static void *allocate(size_t capacity) {
+    size_t alignment = capacity >= HUGE_PAGE ? HUGE_PAGE : LINE;
+    void *start = NULL;
+    if (posix_memalign(&start, alignment, LINE + capacity) != 0)
+        return NULL;
+    if (alignment == HUGE_PAGE)
+        (void)madvise(start, LINE + capacity, MADV_HUGEPAGE);
+    return (uint8_t *)start + LINE;
+}
+
+/* The caller holds the lock. */
+static void *take(size_t size_class) {
+    void *buffer = pool.free[size_class];
+    if (buffer != NULL) {
+        pool.free[size_class] = header_of(buffer)->link;
+        pool.kept -= header_of(buffer)->capacity;
+    }
+    return buffer;
+}
+
+/* Gives back the largest buffers first. The caller holds the lock. */
+static void shrink_to(size_t bytes) {
+    for (size_t size_class = CLASSES; pool.kept > bytes && size_class-- > 0;)
+        while (pool.kept > bytes && pool.free[size_class] != NULL)
+            free((uint8_t *)take(size_class) - LINE);
+}
+
+static void *new_small(size_t size) {
+    header *head = malloc(sizeof *head + size);
+    if (head == NULL)
+        return NULL;
+    *head = (header){.capacity = size};
+    return head + 1;
+}
+
+void *cv_buffer_new(size_t size) {
+    if (size < SMALLEST_KEPT)
+        return new_small(size);
+    if (size > (size_t)1 << 46)
+        return NULL;
+    size_t capacity;
+    size_t size_class = class_of(size, &capacity);
+    pthread_mutex_lock(&pool.lock);
+    void *buffer = take(size_class);
+    pthread_mutex_unlock(&pool.lock);
+    if (buffer == NULL && (buffer = allocate(capacity)) == NULL)
+        return NULL;
+    *header_of(buffer) = (header){.capacity = capacity};
+    ASAN_POISON_MEMORY_REGION(buffer, capacity);
+    ASAN_UNPOISON_MEMORY_REGION(buffer, size);
+    return buffer;
+}
+
+void cv_buffer_free(void *buffer) {
+    if (buffer == NULL)
+        return;
+    size_t capacity = header_of(buffer)->capacity;
+    if (capacity < SMALLEST_KEPT) {
+        free(header_of(buffer));
+        return;
+    }
+    size_t size_class = class_of(capacity, &capacity);
+    ASAN_POISON_MEMORY_REGION(buffer, capacity);
+    pthread_mutex_lock(&pool.lock);
+    header_of(buffer)->link = pool.free[size_class];
+    pool.free[size_class] = buffer;
+    pool.kept += capacity;
+    shrink_to(pool.limit);
+    pthread_mutex_unlock(&pool.lock);
+}
+
+void **cv_buffer_link(void *buffer) {
+    return &header_of(buffer)->link;
+}
+
+void cv_buffer_keep_at_most(size_t bytes) {
+    pthread_mutex_lock(&pool.lock);
+    pool.limit = bytes;
+    shrink_to(bytes);
+    pthread_mutex_unlock(&pool.lock);
+}
+
+size_t cv_buffer_bytes_kept(void) {
+    pthread_mutex_lock(&pool.lock);
+    size_t kept = pool.kept;
+    pthread_mutex_unlock(&pool.lock);
+    return kept;
+}

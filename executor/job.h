@@ -1,0 +1,88 @@
+/* One party's part in one job: take inputs, check them with the peers, execute, confirm, release.
+ *
+ * All but cv_job_check belongs to the scheduler's thread. */
+#ifndef CV_EXECUTOR_JOB_H
+#define CV_EXECUTOR_JOB_H
+
+#include "crypto/hash.h"
+#include "executor/options.h"
+#include "mpc/transport.h"
+#include "runtime/fiber.h"
+
+typedef struct cv_job cv_job;
+
+/* Refuses a graph, with its visibilities inferred, that holds an op with no kernel for its
+ * operands. The message lists each such op with its place. Any thread may call. */
+cv_status cv_job_check(const cv_graph *graph);
+
+/* One party's own limits. Parties may differ in them; 0 asks for the default. */
+typedef struct cv_job_limits {
+    size_t window;        /* bytes that each peer may send ahead of their use; 8 MiB */
+    unsigned concurrency; /* a cap on the job's option; CV_MAX_CONCURRENCY */
+    unsigned tiles;       /* tiles of large tensors in flight; 32 */
+} cv_job_limits;
+
+/* What it points to must outlive the job. */
+typedef struct cv_job_setup {
+    const cv_graph *graph; /* has passed cv_job_check */
+    cv_job_options options;
+    cv_job_limits limits;
+    unsigned party, parties;
+    const char *const *party_names;
+    cv_scheduler *scheduler;
+    cv_transport transport;
+
+    /* With the log_ops option: one line for each op as it ends. It holds nothing secret. */
+    void (*log)(void *owner, const char *line);
+
+    /* Called once after cv_job_start, outside any fiber, when nothing of the job runs any more.
+     * `error` is the first cause, NULL if every party confirmed. It may free the job. */
+    void (*ended)(void *owner, const cv_error *error);
+    void *owner;
+} cv_job_setup;
+
+/* Allocates the inputs. From now on the job takes frames. */
+cv_status cv_job_new(const cv_job_setup *setup, cv_job **out);
+
+/* Before cv_job_start, or from `ended` on. Accepts NULL. */
+void cv_job_free(cv_job *job);
+
+/* Where the cv_input_size bytes of an input go, untrusted. Fill all before cv_job_start. */
+uint8_t *cv_job_input(cv_job *job, size_t index);
+
+/* The window to announce to the peers. */
+size_t cv_job_window(const cv_job *job);
+
+/* What the parties settle before a job starts. Keys come from fresh randomness. */
+typedef struct cv_job_agreement {
+    cv_digest common_key;                /* the same at all parties */
+    cv_digest pair_keys[CV_MAX_PARTIES]; /* with each peer, unknown to all others */
+    size_t windows[CV_MAX_PARTIES];      /* as each peer announced */
+} cv_job_agreement;
+
+/* Every peer's job must already take frames. The caller wipes `agreement`. On failure the job has
+ * not started, and `ended` is not called. */
+cv_status cv_job_start(cv_job *job, const cv_job_agreement *agreement);
+
+/* Hands over an untrusted frame from a peer. Takes `body`, a cv_buffer or NULL if empty, even on
+ * failure. A failure means that the peer broke the protocol: cancel the job with it. */
+cv_status cv_job_deliver(cv_job *job, unsigned peer, const uint8_t head[CV_FRAME_HEAD_SIZE],
+                         void *body, size_t body_size);
+
+/* Fails a started job with this cause, unless it has one. `ended` follows once its fibers have
+ * unwound, which waits for local work that is under way. */
+void cv_job_cancel(cv_job *job, const cv_error *cause);
+
+/* After it ended well: this party's cv_result_size bytes of a result, until the job is freed. */
+const uint8_t *cv_job_result(const cv_job *job, size_t index);
+
+/* Of execution alone, at this party. */
+typedef struct cv_job_stats {
+    double seconds;
+    uint64_t rounds; /* the longest chain of dependent messages that it saw */
+    uint64_t bytes;  /* that it sent, with framing */
+} cv_job_stats;
+
+cv_job_stats cv_job_measure(const cv_job *job);
+
+#endif

@@ -1,0 +1,37 @@
+/* What a kernel is given. */
+#ifndef CV_KERNELS_KERNEL_H
+#define CV_KERNELS_KERNEL_H
+
+#include "graph/graph.h"
+#include "kernels/tensor.h"
+
+typedef struct cv_ctx cv_ctx;
+
+typedef struct cv_call {
+    cv_ctx *ctx; /* the op's own fork; kernels in the clear have no use for it */
+    const cv_op *op;
+    cv_tensor *const *operands; /* borrowed */
+    cv_tensor **results;        /* at first NULL; the caller releases them, even on failure */
+
+    /* Runs a region of the op in `ctx`. The arguments are borrowed, and have the visibilities that
+     * the region declares. The caller releases the results, at first NULL, even on failure. */
+    cv_status (*run_region)(const struct cv_call *call, cv_ctx *ctx, size_t region,
+                            cv_tensor *const *arguments, cv_tensor **results);
+    void *executor;
+} cv_call;
+
+/* Runs in a fiber. Where the op is private, only its owner calls the kernel. */
+typedef cv_status (*cv_kernel)(const cv_call *call);
+
+/* The type of an element-wise op's result. A reduce runs its scalar body on whole tensors, so the
+ * shape is that of the operands, not the graph's; those of rank 0 stand for every element. */
+static inline cv_type cv_elementwise_type(const cv_call *call) {
+    cv_type type = call->operands[0]->type;
+    for (size_t i = 1; i < call->op->operands.count; i++)
+        if (call->operands[i]->type.rank > type.rank)
+            type = call->operands[i]->type;
+    type.dtype = call->op->results.at[0]->type.dtype;
+    return type;
+}
+
+#endif
