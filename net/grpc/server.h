@@ -1,0 +1,39 @@
+/* The gRPC server of a daemon. For threads and callbacks see net/tls.h. */
+#ifndef CV_NET_GRPC_SERVER_H
+#define CV_NET_GRPC_SERVER_H
+
+#include "base/bytes.h"
+#include "net/grpc/call.h"
+#include "net/tls.h"
+
+typedef struct cv_server cv_server;
+
+/* Has either `unary`, or `open` and `events`. `context` is the server's, and `client` is the
+ * caller's name in the cluster file. A failure goes to the client with the thread's message. */
+typedef struct cv_method {
+    const char *path; /* "/package.Service/Method" */
+
+    /* Answers one message at once, by appending to `reply`. */
+    cv_status (*unary)(void *context, const char *client, const uint8_t *request, size_t size,
+                       cv_bytes *reply);
+
+    /* Takes on a call of any other kind, and sets the context for `events`. If it fails the call
+     * is over, and no event follows. */
+    cv_status (*open)(void *context, const char *client, cv_call *call, void **out_context);
+    cv_call_events events;
+} cv_method;
+
+/* Borrows `methods`. Connections come from a cv_listener. */
+cv_status cv_server_new(cv_tls *tls, const cv_method *methods, size_t method_count, void *context,
+                        cv_server **out);
+
+/* Ends a call. Its queued messages go first, and then `status` with a copy of `text`, which is
+ * ignored for CV_OK. */
+void cv_call_finish(cv_call *call, cv_status status, const char *text);
+
+/* No callback follows: calls still open are finished with CV_ERR_CANCELLED, and their owners
+ * must forget them. What is queued gets up to a second to leave as the loop runs on. Accepts
+ * NULL. */
+void cv_server_close(cv_server *server);
+
+#endif
