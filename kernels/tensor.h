@@ -55,11 +55,23 @@ cv_tensor *cv_tensor_retain(cv_tensor *tensor);
 /* Accepts NULL. */
 void cv_tensor_release(cv_tensor *tensor);
 
+/* The fewest axes that visit the same elements in the same order, innermost first: at least one,
+ * and of size 1 only for a single element. */
+typedef struct cv_axes {
+    unsigned count;
+    size_t sizes[CV_MAX_RANK];
+    int64_t strides[CV_MAX_RANK];
+} cv_axes;
+void cv_tensor_merge_axes(const cv_tensor *tensor, cv_axes *out);
+
+/* A new tensor over the same elements, which the caller may rearrange before anyone sees it. */
+cv_status cv_tensor_alias(const cv_tensor *tensor, cv_tensor **out);
+
 /* Whether its elements lie row-major without gaps or repeats. */
 bool cv_tensor_is_dense(const cv_tensor *tensor);
 
 /* Whether all its elements are one and the same in memory, as a scalar's or a broadcast scalar's.
- */
+ * An empty tensor has no such element. */
 bool cv_tensor_is_splat(const cv_tensor *tensor);
 
 /* Copies elements [start, start + count) of a plane, in row-major order. A tensor of rank 0 reads

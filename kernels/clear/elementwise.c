@@ -1,0 +1,136 @@
+#include "kernels/clear/elementwise.h"
+
+#include "kernels/clear/clear.h"
+#include "kernels/clear/lanes.h"
+#include "kernels/view.h"
+#include "runtime/parallel.h"
+
+typedef struct mapping {
+    cv_opcode code;
+    cv_direction direction;
+    bool is_total_order;
+    cv_tensor *const *operands;
+    size_t operand_count;
+    cv_tensor *result;
+} mapping;
+
+/* The type as which a float's bits are read, where an op must keep a NaN's sign and payload. */
+static cv_dtype bits_of(cv_dtype dtype) {
+    if (!cv_is_float(dtype))
+        return dtype;
+    return dtype == CV_F64 ? CV_I64 : dtype == CV_F32 ? CV_I32 : CV_I16;
+}
+
+/* Loads floats as signed integers whose order is IEEE 754's total order. */
+static void load_ranks(cv_lanes *out, const cv_tensor *x, size_t start, size_t count) {
+    cv_lanes_load(out, bits_of(x->type.dtype), x, start, count);
+    for (size_t i = 0; i < count; i++)
+        out->word[i] ^= out->word[i] >> 63 ? (uint64_t)INT64_MAX : 0;
+}
+
+static void map_compare(const mapping *work, size_t start, size_t count) {
+    cv_dtype dtype = work->operands[0]->type.dtype;
+    bool by_rank = work->is_total_order && cv_is_float(dtype);
+    cv_lanes sides[2];
+    for (unsigned side = 0; side < 2; side++)
+        if (by_rank)
+            load_ranks(&sides[side], work->operands[side], start, count);
+        else
+            cv_lanes_load(&sides[side], dtype, work->operands[side], start, count);
+    cv_lanes_compare(work->direction, by_rank ? CV_I64 : dtype, &sides[0], &sides[1], count);
+    cv_lanes_store(&sides[0], CV_I1, work->result, start, count);
+}
+
+static void map_select(const mapping *work, size_t start, size_t count) {
+    cv_dtype dtype = bits_of(work->result->type.dtype);
+    cv_lanes condition, chosen, other;
+    cv_lanes_load(&condition, CV_I1, work->operands[0], start, count);
+    cv_lanes_load(&chosen, dtype, work->operands[1], start, count);
+    cv_lanes_load(&other, dtype, work->operands[2], start, count);
+    for (size_t i = 0; i < count; i++)
+        chosen.word[i] ^= (chosen.word[i] ^ other.word[i]) & (condition.word[i] - 1);
+    cv_lanes_store(&chosen, dtype, work->result, start, count);
+}
+
+static void map_convert(const mapping *work, size_t start, size_t count) {
+    cv_dtype from = work->operands[0]->type.dtype, to = work->result->type.dtype;
+    cv_lanes x;
+    cv_lanes_load(&x, from, work->operands[0], start, count);
+    cv_lanes_convert(from, to, &x, count);
+    cv_lanes_store(&x, to, work->result, start, count);
+}
+
+static void map_unary(const mapping *work, size_t start, size_t count) {
+    cv_dtype dtype = work->result->type.dtype;
+    cv_dtype held = work->code == CV_OP_NEGATE || work->code == CV_OP_ABS ? bits_of(dtype) : dtype;
+    cv_lanes x;
+    cv_lanes_load(&x, held, work->operands[0], start, count);
+    cv_lanes_unary(work->code, dtype, &x, count);
+    cv_lanes_store(&x, held, work->result, start, count);
+}
+
+static void map_binary(const mapping *work, size_t start, size_t count) {
+    cv_dtype dtype = work->result->type.dtype;
+    cv_lanes x, y;
+    cv_lanes_load(&x, dtype, work->operands[0], start, count);
+    cv_lanes_load(&y, dtype, work->operands[1], start, count);
+    cv_lanes_binary(work->code, dtype, &x, &y, count);
+    cv_lanes_store(&x, dtype, work->result, start, count);
+}
+
+static void map_range(void *argument, size_t begin, size_t end) {
+    const mapping *work = argument;
+    for (size_t start = begin; start < end; start += CV_LANES) {
+        size_t count = CV_MIN(end - start, CV_LANES);
+        if (work->code == CV_OP_COMPARE)
+            map_compare(work, start, count);
+        else if (work->code == CV_OP_SELECT)
+            map_select(work, start, count);
+        else if (work->code == CV_OP_CONVERT)
+            map_convert(work, start, count);
+        else if (work->operand_count == 1)
+            map_unary(work, start, count);
+        else
+            map_binary(work, start, count);
+    }
+}
+
+static cv_status map(mapping work, const cv_type *type, cv_visibility visibility, cv_tensor **out) {
+    CV_TRY(cv_tensor_new(type, cv_clear_layout(type->dtype, visibility), &work.result));
+    cv_parallel_for(cv_type_count(type), CV_CLEAR_GRAIN, map_range, &work);
+    *out = work.result;
+    return CV_OK;
+}
+
+cv_status cv_clear_convert(cv_tensor *x, cv_dtype dtype, cv_tensor **out) {
+    cv_type type = x->type;
+    type.dtype = dtype;
+    mapping work = {.code = CV_OP_CONVERT, .operands = &x, .operand_count = 1};
+    return map(work, &type, x->layout.visibility, out);
+}
+
+static bool all_splats(const mapping *work) {
+    for (size_t i = 0; i < work->operand_count; i++)
+        if (!cv_tensor_is_splat(work->operands[i]))
+            return false;
+    return true;
+}
+
+cv_status cv_clear_elementwise(const cv_call *call) {
+    const cv_op *op = call->op;
+    cv_type type = cv_elementwise_type(call);
+    mapping work = {
+        .code = op->code, .operands = call->operands, .operand_count = op->operands.count};
+    if (op->code == CV_OP_COMPARE) {
+        work.direction = (cv_direction)cv_op_int(op, CV_ATTR_DIRECTION);
+        work.is_total_order = cv_op_int(op, CV_ATTR_TOTAL_ORDER) != 0;
+    }
+    if (type.rank == 0 || !all_splats(&work))
+        return map(work, &type, op->visibility, call->results);
+
+    cv_tensor *element;
+    CV_TRY(map(work, &(cv_type){.dtype = type.dtype}, op->visibility, &element));
+    cv_status status = cv_view_broadcast(element, &type, NULL, call->results);
+    cv_tensor_release(element);
+    return status;
+}
