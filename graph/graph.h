@@ -18,6 +18,7 @@ typedef struct cv_value {
     cv_op *op;                /* NULL for a block's argument */
     size_t slot;              /* its number in `block`: arguments, then results in program order */
     cv_visibility visibility; /* set by cv_graph_infer_visibility */
+    void *scratch;            /* for the pass at work on the graph; NULL between passes */
 } cv_value;
 
 typedef struct cv_values {
@@ -29,6 +30,16 @@ typedef struct cv_ints {
     const int64_t *at;
     size_t count;
 } cv_ints;
+
+typedef struct cv_setting {
+    cv_attribute attribute;
+    cv_ints value;
+} cv_setting;
+
+typedef struct cv_settings {
+    cv_setting *at;
+    size_t count;
+} cv_settings;
 
 /* The user's own line where the program names one, or else the line of the StableHLO text. */
 typedef struct cv_location {
@@ -43,6 +54,8 @@ struct cv_op {
     size_t region_count;
     cv_values captures; /* what its regions use from outside it, at any depth, once each */
 
+    cv_settings settings; /* read with cv_op_ints */
+
     /* A constant's elements in the clear, row-major: all of them, or one that stands for all. */
     const void *literal;
     size_t literal_count;
@@ -56,7 +69,8 @@ struct cv_op {
 };
 
 struct cv_block {
-    cv_op *parent; /* NULL for the main block */
+    cv_op *parent;  /* NULL for the main block */
+    unsigned depth; /* how many blocks enclose it */
     cv_values arguments;
     cv_op **ops;
     size_t op_count;
@@ -67,6 +81,7 @@ struct cv_block {
 typedef struct cv_graph {
     cv_arena arena;
     cv_block *main;
+    size_t ops_made, values_made; /* by the builder, which holds them to the limits */
 } cv_graph;
 
 /* Accepts NULL. */
@@ -77,6 +92,9 @@ cv_ints cv_op_ints(const cv_op *op, cv_attribute attribute);
 
 /* The only item of an attribute, 0 if it has none. */
 int64_t cv_op_int(const cv_op *op, cv_attribute attribute);
+
+/* The bytes of the op's literal, 0 if it has none. */
+size_t cv_op_literal_size(const cv_op *op);
 
 /* Puts the op's place and name, such as "train.py:12:8: multiply", before the thread's message if
  * `status` is a failure. Returns `status`. */

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
 
 #define ROW(enumerator, name, kind, bits) [enumerator] = {name, kind, bits},
 static const struct {
@@ -20,6 +21,16 @@ cv_kind cv_dtype_kind(cv_dtype dtype) {
 
 unsigned cv_dtype_bits(cv_dtype dtype) {
     return dtypes[dtype].bits;
+}
+
+bool cv_dtype_named(const char *name, size_t length, cv_dtype *out) {
+    for (cv_dtype dtype = 0; dtype < CV_DTYPE_COUNT; dtype++) {
+        if (strlen(dtypes[dtype].name) == length && memcmp(dtypes[dtype].name, name, length) == 0) {
+            *out = dtype;
+            return true;
+        }
+    }
+    return false;
 }
 
 size_t cv_dtype_size(cv_dtype dtype) {

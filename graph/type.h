@@ -30,6 +30,9 @@ const char *cv_dtype_name(cv_dtype dtype);
 cv_kind cv_dtype_kind(cv_dtype dtype);
 unsigned cv_dtype_bits(cv_dtype dtype);
 
+/* Whether an element type has this name, of `length` bytes. */
+bool cv_dtype_named(const char *name, size_t length, cv_dtype *out);
+
 /* Bytes of one element in the clear. */
 size_t cv_dtype_size(cv_dtype dtype);
 

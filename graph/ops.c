@@ -1,0 +1,50 @@
+#include "graph/ops.h"
+
+#include <string.h>
+
+#define OP_ROW(enumerator, name, operands, results, regions, elementwise, ...) \
+    [enumerator] = {name, elementwise},
+static const struct {
+    const char *name;
+    bool is_elementwise;
+} ops[] = {CV_OPS(OP_ROW)};
+
+#define ATTRIBUTE_ROW(enumerator, name) [enumerator] = (name),
+static const char *const attributes[] = {CV_ATTRIBUTES(ATTRIBUTE_ROW)};
+
+const char *cv_opcode_name(cv_opcode code) {
+    return ops[code].name;
+}
+
+bool cv_opcode_named(const char *name, size_t length, cv_opcode *out) {
+    for (cv_opcode code = 0; code < CV_OP_COUNT; code++) {
+        if (strlen(ops[code].name) == length && memcmp(ops[code].name, name, length) == 0) {
+            *out = code;
+            return true;
+        }
+    }
+    return false;
+}
+
+bool cv_opcode_is_elementwise(cv_opcode code) {
+    return ops[code].is_elementwise;
+}
+
+const char *cv_attribute_name(cv_attribute attribute) {
+    return attributes[attribute];
+}
+
+bool cv_attribute_named(const char *name, cv_attribute *out) {
+    for (cv_attribute attribute = 0; attribute < CV_ATTR_COUNT; attribute++) {
+        if (strcmp(attributes[attribute], name) == 0) {
+            *out = attribute;
+            return true;
+        }
+    }
+    return false;
+}
+
+const char *cv_direction_name(cv_direction direction) {
+    static const char *const names[] = {"EQ", "NE", "LT", "LE", "GT", "GE"};
+    return names[direction];
+}

@@ -1,0 +1,101 @@
+#include "graph/verify.h"
+
+#include "graph/constraints.h"
+
+enum { MANY = -1 };
+
+enum {
+    KINDS_BOOL = 1 << CV_KIND_BOOL,
+    KINDS_FLOAT = 1 << CV_KIND_FLOAT,
+    KINDS_SIGNED = 1 << CV_KIND_SIGNED | KINDS_FLOAT,
+    KINDS_NUMBER = 1 << CV_KIND_UNSIGNED | KINDS_SIGNED,
+    KINDS_BITS = 1 << CV_KIND_SIGNED | 1 << CV_KIND_UNSIGNED | KINDS_BOOL,
+    KINDS_ANY = KINDS_NUMBER | KINDS_BOOL,
+};
+
+_Static_assert(CV_ATTR_COUNT <= 64, "a set of attributes is one word");
+#define HAS(attribute) (UINT64_C(1) << CV_ATTR_##attribute)
+#define ATTRIBUTES_NONE 0
+#define ATTRIBUTES_DIMS HAS(DIMS)
+#define ATTRIBUTES_RANGES (HAS(STARTS) | HAS(LIMITS) | HAS(STRIDES))
+#define ATTRIBUTES_ORDER (HAS(DIRECTION) | HAS(TOTAL_ORDER))
+#define ATTRIBUTES_PAIRING \
+    (HAS(LHS_BATCHING) | HAS(RHS_BATCHING) | HAS(LHS_CONTRACTING) | HAS(RHS_CONTRACTING))
+
+#define ROW(enumerator, name, operands, results, regions, elementwise, kinds, attributes, check) \
+    [enumerator] = {operands, results, regions, KINDS_##kinds, ATTRIBUTES_##attributes},
+static const struct {
+    int operands, results, regions;
+    unsigned kinds;
+    uint64_t attributes;
+} rows[] = {CV_OPS(ROW)};
+
+static cv_status check_count(size_t count, int expected, const char *what) {
+    CV_REQUIRE(expected == MANY || count == (size_t)expected, CV_ERR_INPUT,
+               "the number of %s is %zu, but must be %d", what, count, expected);
+    return CV_OK;
+}
+
+static cv_status check_kinds(const cv_op *op) {
+    for (size_t i = 0; i < op->results.count; i++) {
+        cv_dtype dtype = op->results.at[i]->type.dtype;
+        CV_REQUIRE(rows[op->code].kinds >> cv_dtype_kind(dtype) & 1, CV_ERR_INPUT,
+                   "cannot give elements of type %s", cv_dtype_name(dtype));
+    }
+    return CV_OK;
+}
+
+static cv_status check_attributes(const cv_op *op) {
+    for (size_t i = 0; i < op->settings.count; i++) {
+        cv_attribute attribute = op->settings.at[i].attribute;
+        CV_REQUIRE(rows[op->code].attributes >> attribute & 1, CV_ERR_INPUT,
+                   "takes no attribute '%s'", cv_attribute_name(attribute));
+    }
+    CV_REQUIRE(op->literal == NULL || op->code == CV_OP_CONSTANT, CV_ERR_INPUT, "takes no literal");
+    return CV_OK;
+}
+
+cv_status cv_op_verify(const cv_op *op) {
+    CV_TRY(check_count(op->operands.count, rows[op->code].operands, "operands"));
+    CV_TRY(check_count(op->results.count, rows[op->code].results, "results"));
+    CV_TRY(check_count(op->region_count, rows[op->code].regions, "regions"));
+    CV_TRY(check_kinds(op));
+    CV_TRY(check_attributes(op));
+    return cv_op_check_constraints(op);
+}
+
+/* For each depth down to the block being checked, the open block and how many slots it has filled.
+ */
+typedef struct scope {
+    const cv_block *block;
+    size_t defined;
+} scope;
+
+static cv_status check_uses(const scope *scopes, unsigned depth, cv_values used) {
+    for (size_t i = 0; i < used.count; i++) {
+        const cv_value *value = used.at[i];
+        unsigned home = value->block->depth;
+        CV_REQUIRE(home <= depth && scopes[home].block == value->block &&
+                       value->slot < scopes[home].defined,
+                   CV_ERR_INPUT, "a value is used where it is not defined");
+    }
+    return CV_OK;
+}
+
+static cv_status verify_block(scope *scopes, const cv_block *block) {
+    scopes[block->depth] = (scope){block, block->arguments.count};
+    for (size_t i = 0; i < block->op_count; i++) {
+        const cv_op *op = block->ops[i];
+        CV_TRY(cv_op_annotate(check_uses(scopes, block->depth, op->operands), op));
+        CV_TRY(cv_op_annotate(cv_op_verify(op), op));
+        for (size_t r = 0; r < op->region_count; r++)
+            CV_TRY(verify_block(scopes, op->regions[r]));
+        scopes[block->depth].defined += op->results.count;
+    }
+    return check_uses(scopes, block->depth, block->results);
+}
+
+cv_status cv_graph_verify(const cv_graph *graph) {
+    scope scopes[CV_MAX_NESTING + 1] = {0};
+    return verify_block(scopes, graph->main);
+}
