@@ -6,6 +6,13 @@
 
 enum { CV_CPU_AESNI = 1, CV_CPU_AVX2 = 2, CV_CPU_VAES = 4 };
 
+/* Marks a function that is called only when CV_CPU_AVX2 is in use. */
+#ifdef __x86_64__
+#define CV_TARGET_AVX2 __attribute__((target("avx2")))
+#else
+#define CV_TARGET_AVX2
+#endif
+
 /* The CV_CPU_ flags in use. Cheap enough to ask on every call. Any thread may call. */
 unsigned cv_cpu_features(void);
 
