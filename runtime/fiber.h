@@ -18,6 +18,9 @@ cv_status cv_scheduler_new(uv_loop_t *loop, unsigned workers, cv_scheduler **out
 /* Every fiber must have ended. The memory is freed once the loop has run again. */
 void cv_scheduler_close(cv_scheduler *scheduler);
 
+/* The threads behind runtime/parallel.h, or NULL if there are none. */
+struct cv_workers *cv_scheduler_workers(const cv_scheduler *scheduler);
+
 /* Work put off until the runnable fibers have had their turn, so that what they all send to one
  * peer leaves in one write. Embed it, zeroed but for `run`. */
 typedef struct cv_deferred {
@@ -45,7 +48,7 @@ cv_scheduler *cv_fiber_scheduler(const cv_fiber *fiber);
 /* Suspends the running fiber until it is woken. Call it in a loop on the awaited condition. */
 void cv_fiber_park(void);
 
-/* Makes a parked fiber runnable. Does nothing to any other, nor to one that waits for workers. */
+/* Makes a parked fiber runnable. Does nothing to any other, and cuts no wait for workers short. */
 void cv_fiber_wake(cv_fiber *fiber);
 
 /* Lets the loop and the other fibers run if the time slice is used up. Cheap when it is not. */

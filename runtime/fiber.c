@@ -1,0 +1,208 @@
+/* The scheduler is an idle handle, active only while there is work. libuv runs it after the
+ * callbacks of one poll and before the next, so a fiber woken by a read answers with no poll in
+ * between; and while it stays active the loop polls without blocking. */
+#include "runtime/fiber.h"
+
+#include <stdlib.h>
+
+#include "runtime/context.h"
+#include "runtime/stack.h"
+#include "runtime/workers.h"
+
+enum {
+    SLICE_NANOSECONDS = 2000000,
+    TURNS_PER_CLOCK_READING = 8,
+    CACHE_LINE = 64,
+    STAGGER_LINES = 16,
+};
+
+/* Lives at the top of its own stack. */
+struct cv_fiber {
+    cv_context context;
+    cv_scheduler *scheduler;
+    cv_fiber *next;
+    void *stack;
+    bool is_parked;
+};
+
+struct cv_scheduler {
+    uv_idle_t idle;
+    cv_workers *workers;
+    cv_fiber *first_runnable, **runnable_end;
+    cv_deferred *first_deferred, **deferred_end;
+    size_t deferred_count;
+    uint64_t slice_end;
+    unsigned turns, spawned;
+    bool is_slice_over, is_closing;
+    cv_stack_pool stacks;
+};
+
+static _Thread_local cv_fiber *running;
+
+static bool has_work(const cv_scheduler *scheduler) {
+    return scheduler->first_runnable != NULL || scheduler->first_deferred != NULL;
+}
+
+static void read_clock(cv_scheduler *scheduler) {
+    scheduler->is_slice_over = uv_hrtime() >= scheduler->slice_end;
+}
+
+static void count_turn(cv_scheduler *scheduler) {
+    if (++scheduler->turns % TURNS_PER_CLOCK_READING == 0)
+        read_clock(scheduler);
+}
+
+static void run_fibers(cv_scheduler *scheduler) {
+    while (scheduler->first_runnable != NULL && !scheduler->is_slice_over) {
+        cv_fiber *fiber = scheduler->first_runnable;
+        scheduler->first_runnable = fiber->next;
+        if (fiber->next == NULL)
+            scheduler->runnable_end = &scheduler->first_runnable;
+        running = fiber;
+        cv_context_resume(&fiber->context);
+        running = NULL;
+        if (fiber->context.has_ended)
+            cv_stack_give_back(&scheduler->stacks, fiber->stack);
+        count_turn(scheduler);
+    }
+}
+
+/* Runs no more than are queued now, since one may queue itself again. */
+static void run_deferred(cv_scheduler *scheduler) {
+    for (size_t left = scheduler->deferred_count; left > 0 && scheduler->first_deferred != NULL;
+         left--) {
+        cv_deferred *deferred = scheduler->first_deferred;
+        cv_scheduler_undefer(scheduler, deferred);
+        deferred->run(deferred);
+        count_turn(scheduler);
+    }
+}
+
+static void free_scheduler(uv_handle_t *handle) {
+    cv_scheduler *scheduler = handle->data;
+    cv_stack_pool_empty(&scheduler->stacks);
+    free(scheduler);
+}
+
+static void run_slice(uv_idle_t *idle) {
+    cv_scheduler *scheduler = idle->data;
+    scheduler->slice_end = uv_hrtime() + SLICE_NANOSECONDS;
+    scheduler->is_slice_over = false;
+    while (has_work(scheduler) && !scheduler->is_slice_over) {
+        run_fibers(scheduler);
+        run_deferred(scheduler);
+    }
+    if (has_work(scheduler))
+        return;
+    uv_idle_stop(idle);
+    if (!scheduler->is_closing)
+        return;
+    if (scheduler->workers != NULL)
+        cv_workers_close(scheduler->workers);
+    uv_close((uv_handle_t *)idle, free_scheduler);
+}
+
+static void request_slice(cv_scheduler *scheduler) {
+    if (running == NULL || running->scheduler != scheduler)
+        uv_idle_start(&scheduler->idle, run_slice);
+}
+
+cv_status cv_scheduler_new(uv_loop_t *loop, unsigned workers, cv_scheduler **out) {
+    cv_scheduler *scheduler = calloc(1, sizeof *scheduler);
+    CV_REQUIRE_MEMORY(scheduler);
+    cv_status status = workers > 0 ? cv_workers_new(loop, workers, &scheduler->workers) : CV_OK;
+    if (status != CV_OK) {
+        free(scheduler);
+        return status;
+    }
+    scheduler->runnable_end = &scheduler->first_runnable;
+    scheduler->deferred_end = &scheduler->first_deferred;
+    uv_idle_init(loop, &scheduler->idle);
+    scheduler->idle.data = scheduler;
+    *out = scheduler;
+    return CV_OK;
+}
+
+void cv_scheduler_close(cv_scheduler *scheduler) {
+    scheduler->is_closing = true;
+    request_slice(scheduler);
+}
+
+cv_workers *cv_scheduler_workers(const cv_scheduler *scheduler) {
+    return scheduler->workers;
+}
+
+void cv_scheduler_defer(cv_scheduler *scheduler, cv_deferred *deferred) {
+    if (deferred->is_queued)
+        return;
+    deferred->is_queued = true;
+    deferred->next = NULL;
+    *scheduler->deferred_end = deferred;
+    scheduler->deferred_end = &deferred->next;
+    scheduler->deferred_count++;
+    request_slice(scheduler);
+}
+
+void cv_scheduler_undefer(cv_scheduler *scheduler, cv_deferred *deferred) {
+    if (!deferred->is_queued)
+        return;
+    cv_deferred **link = &scheduler->first_deferred;
+    while (*link != deferred)
+        link = &(*link)->next;
+    *link = deferred->next;
+    if (deferred->next == NULL)
+        scheduler->deferred_end = link;
+    scheduler->deferred_count--;
+    deferred->is_queued = false;
+}
+
+static void make_runnable(cv_fiber *fiber) {
+    cv_scheduler *scheduler = fiber->scheduler;
+    fiber->is_parked = false;
+    fiber->next = NULL;
+    *scheduler->runnable_end = fiber;
+    scheduler->runnable_end = &fiber->next;
+    request_slice(scheduler);
+}
+
+/* Stacks start at staggered depths, or their busiest lines would all share a few cache sets. */
+cv_status cv_fiber_spawn(cv_scheduler *scheduler, void (*body)(void *), void *argument) {
+    void *stack;
+    CV_TRY(cv_stack_take(&scheduler->stacks, &stack));
+    size_t lines = sizeof(cv_fiber) / CACHE_LINE + 1 + scheduler->spawned++ % STAGGER_LINES;
+    size_t size = CV_STACK_SIZE - lines * CACHE_LINE;
+    cv_fiber *fiber = (cv_fiber *)((uint8_t *)stack + size);
+    fiber->scheduler = scheduler;
+    fiber->stack = stack;
+    cv_context_start(&fiber->context, stack, size, body, argument);
+    make_runnable(fiber);
+    return CV_OK;
+}
+
+cv_fiber *cv_fiber_self(void) {
+    return running;
+}
+
+cv_scheduler *cv_fiber_scheduler(const cv_fiber *fiber) {
+    return fiber->scheduler;
+}
+
+void cv_fiber_park(void) {
+    running->is_parked = true;
+    cv_context_yield(&running->context);
+}
+
+void cv_fiber_wake(cv_fiber *fiber) {
+    if (fiber->is_parked)
+        make_runnable(fiber);
+}
+
+void cv_fiber_pause(void) {
+    if (running == NULL)
+        return;
+    read_clock(running->scheduler);
+    if (running->scheduler->is_slice_over) {
+        make_runnable(running);
+        cv_context_yield(&running->context);
+    }
+}
