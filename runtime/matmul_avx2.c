@@ -1,0 +1,153 @@
+/* AVX2 has no 64-bit product. With a = a0 + 2^32·a1 and b likewise,
+ *
+ *     a·b = a0·b0 + 2^32·(a0·b1 + a1·b0)   modulo 2^64.
+ *
+ * vpmuludq gives the first term. vpmulld of a with b's halves swapped gives both cross terms, which
+ * are summed apart in 32 bits and joined to the first once, at the end. */
+#include "runtime/matmul_tile.h"
+
+#ifdef __x86_64__
+#include <immintrin.h>
+
+#include "runtime/cpu.h"
+
+#define INLINE CV_TARGET_AVX2 static inline __attribute__((always_inline))
+#define UNROLLED _Pragma("GCC unroll 4")
+
+enum {
+    LANES = 4,
+    ROWS = 4,          /* whose sums stay in registers */
+    PANEL_VECTORS = 2, /* one cache line of each row of b */
+    PANEL_DEPTH = 256, /* so that a panel takes half the first-level cache */
+    STREAMS = 8,       /* rows of b read side by side, when it is not packed */
+};
+
+typedef struct sum {
+    __m256i low, cross;
+} sum;
+
+/* Columns of b, copied so that they lie together. */
+typedef struct panel {
+    __m256i vectors[PANEL_VECTORS][PANEL_DEPTH];
+    size_t from, depth, column, columns;
+} panel;
+
+INLINE void add_product(sum *total, __m256i a, __m256i b) {
+    __m256i swapped = _mm256_shuffle_epi32(b, 0xb1);
+    total->low = _mm256_add_epi64(total->low, _mm256_mul_epu32(a, b));
+    total->cross = _mm256_add_epi32(total->cross, _mm256_mullo_epi32(a, swapped));
+}
+
+INLINE __m256i join(sum total) {
+    __m256i cross = _mm256_add_epi32(total.cross, _mm256_srli_epi64(total.cross, 32));
+    return _mm256_add_epi64(total.low, _mm256_slli_epi64(cross, 32));
+}
+
+INLINE __m256i first_lanes(size_t count) {
+    return _mm256_cmpgt_epi64(_mm256_set1_epi64x((long long)count), _mm256_set_epi64x(3, 2, 1, 0));
+}
+
+/* Reads no more than `count` words. Other lanes are 0. */
+INLINE __m256i load(const uint64_t *words, size_t count) {
+    return count >= LANES ? _mm256_loadu_si256((const __m256i *)words)
+                          : _mm256_maskload_epi64((const long long *)words, first_lanes(count));
+}
+
+/* Sets no more than `count` words to `total`, or adds it to them. */
+INLINE void store(uint64_t *words, size_t count, sum total, bool is_added) {
+    __m256i value = is_added ? _mm256_add_epi64(join(total), load(words, count)) : join(total);
+    if (count >= LANES) {
+        _mm256_storeu_si256((__m256i *)words, value);
+        return;
+    }
+    UNROLLED for (size_t i = 0; i < LANES - 1; i++) {
+        if (i < count)
+            words[i] = (uint64_t)value[i];
+    }
+}
+
+INLINE void pack(panel *packed, const cv_matmul_tile *tile) {
+    const uint64_t *b = (const uint64_t *)tile->b + packed->from * tile->stride + packed->column;
+    for (size_t k = 0; k < packed->depth; k++)
+        for (size_t j = 0; j < packed->columns; j += LANES)
+            packed->vectors[j / LANES][k] = load(b + k * tile->stride + j, packed->columns - j);
+}
+
+/* ROWS rows by the vector of the panel at `offset`. Past the last row, that row is done again. */
+INLINE void multiply_square(const cv_matmul_tile *tile, const panel *packed, size_t row,
+                            size_t offset) {
+    const long long *a[ROWS];
+    sum totals[ROWS];
+    UNROLLED for (size_t i = 0; i < ROWS; i++) {
+        a[i] = (const long long *)tile->a + CV_MIN(row + i, tile->rows - 1) * tile->depth +
+               packed->from;
+        totals[i] = (sum){_mm256_setzero_si256(), _mm256_setzero_si256()};
+    }
+    const __m256i *b = packed->vectors[offset / LANES];
+    for (size_t k = 0; k < packed->depth; k++) {
+        UNROLLED for (size_t i = 0; i < ROWS; i++) {
+            add_product(&totals[i], _mm256_set1_epi64x(a[i][k]), b[k]);
+        }
+    }
+    uint64_t *out = (uint64_t *)tile->out + row * tile->stride + packed->column + offset;
+    UNROLLED for (size_t i = 0; i < ROWS; i++) {
+        if (row + i < tile->rows)
+            store(out + i * tile->stride, packed->columns - offset, totals[i], packed->from > 0);
+    }
+}
+
+INLINE void multiply_packed(const cv_matmul_tile *tile) {
+    panel packed;
+    for (packed.from = 0; packed.from < tile->depth; packed.from += PANEL_DEPTH) {
+        packed.depth = CV_MIN(PANEL_DEPTH, tile->depth - packed.from);
+        for (packed.column = 0; packed.column < tile->columns; packed.column += packed.columns) {
+            packed.columns = CV_MIN(PANEL_VECTORS * LANES, tile->columns - packed.column);
+            pack(&packed, tile);
+            for (size_t row = 0; row < tile->rows; row += ROWS)
+                for (size_t offset = 0; offset < packed.columns; offset += LANES)
+                    multiply_square(tile, &packed, row, offset);
+        }
+    }
+}
+
+/* One row of a by the rows [from, to) of b, read where they lie. */
+INLINE void multiply_row(const cv_matmul_tile *tile, size_t row, size_t from, size_t to) {
+    const long long *a = (const long long *)tile->a + row * tile->depth;
+    uint64_t *out = (uint64_t *)tile->out + row * tile->stride;
+    for (size_t j = 0; j < tile->columns; j += LANES) {
+        const uint64_t *b = (const uint64_t *)tile->b + j;
+        sum total = {_mm256_setzero_si256(), _mm256_setzero_si256()};
+        for (size_t k = from; k < to; k++)
+            add_product(&total, _mm256_set1_epi64x(a[k]),
+                        load(b + k * tile->stride, tile->columns - j));
+        store(out + j, tile->columns - j, total, from > 0);
+    }
+}
+
+INLINE uint64_t inner_product(const uint64_t *a, const uint64_t *b, size_t depth) {
+    sum total = {_mm256_setzero_si256(), _mm256_setzero_si256()};
+    size_t k = 0;
+    for (; k + LANES <= depth; k += LANES)
+        add_product(&total, load(a + k, LANES), load(b + k, LANES));
+    if (k < depth)
+        add_product(&total, load(a + k, depth - k), load(b + k, depth - k));
+    __m256i lanes = join(total);
+    return (uint64_t)lanes[0] + (uint64_t)lanes[1] + (uint64_t)lanes[2] + (uint64_t)lanes[3];
+}
+
+CV_TARGET_AVX2 void cv_matmul_tile_avx2(const cv_matmul_tile *given) {
+    const cv_matmul_tile tile = *given; /* which no store can alias */
+    if (tile.stride == 1) {
+        for (size_t row = 0; row < tile.rows; row++)
+            ((uint64_t *)tile.out)[row] =
+                inner_product((const uint64_t *)tile.a + row * tile.depth, tile.b, tile.depth);
+    } else if (tile.rows < ROWS) {
+        for (size_t from = 0; from < tile.depth; from += STREAMS)
+            for (size_t row = 0; row < tile.rows; row++)
+                multiply_row(&tile, row, from, CV_MIN(from + STREAMS, tile.depth));
+    } else {
+        multiply_packed(&tile);
+    }
+}
+
+#endif

@@ -1,0 +1,107 @@
+#include <stdlib.h>
+
+#include "runtime/matmul.h"
+#include "tests/runtime/loop.h"
+#include "tests/support/cpu_paths.h"
+
+typedef unsigned __int128 wide;
+
+static wide word_at(const uint8_t *words, size_t word_size, size_t index) {
+    if (word_size == 1)
+        return words[index];
+    return word_size == 8 ? ((const uint64_t *)words)[index] : ((const wide *)words)[index];
+}
+
+static uint8_t *random_words(size_t word_size, size_t count) {
+    uint8_t *words = malloc(CV_MAX(count * word_size, 1));
+    cv_test_fill(words, count * word_size);
+    return words;
+}
+
+static void multiply_naively(size_t word_size, cv_matmul_shape shape, const uint8_t *a,
+                             const uint8_t *b, uint8_t *out) {
+    for (size_t row = 0; row < shape.batches * shape.rows; row++) {
+        for (size_t column = 0; column < shape.columns; column++) {
+            size_t first = row / shape.rows * shape.depth * shape.columns + column;
+            wide sum = 0;
+            for (size_t k = 0; k < shape.depth; k++)
+                sum += word_at(a, word_size, row * shape.depth + k) *
+                       word_at(b, word_size, first + k * shape.columns);
+            memcpy(out + (row * shape.columns + column) * word_size, &sum, word_size);
+        }
+    }
+}
+
+static void check(size_t word_size, cv_matmul_shape shape) {
+    size_t count = shape.batches * shape.rows * shape.columns;
+    uint8_t *a = random_words(word_size, shape.batches * shape.rows * shape.depth);
+    uint8_t *b = random_words(word_size, shape.batches * shape.depth * shape.columns);
+    uint8_t *expected = random_words(word_size, count);
+    multiply_naively(word_size, shape, a, b, expected);
+    for (size_t path = 0; path < CV_COUNT(cv_test_cpu_paths); path++) {
+        uint8_t *got = random_words(word_size, count);
+        cv_cpu_restrict(cv_test_cpu_paths[path]);
+        assert_ok(cv_matmul(word_size, shape, a, b, got));
+        if (memcmp(got, expected, count * word_size) != 0)
+            cv_test_fail("%zu of %zu x %zu x %zu, words of %zu, %s", shape.batches, shape.rows,
+                         shape.depth, shape.columns, word_size, cv_cpu_describe());
+        free(got);
+    }
+    free(a);
+    free(b);
+    free(expected);
+}
+
+static void check_each_width(cv_matmul_shape shape) {
+    check(1, shape);
+    check(8, shape);
+    check(16, shape);
+}
+
+static void every_small_shape(void **state) {
+    (void)state;
+    for (size_t rows = 0; rows < 10; rows++)
+        for (size_t depth = 0; depth < 11; depth++)
+            for (size_t columns = 0; columns < 14; columns++)
+                check_each_width((cv_matmul_shape){cv_test_random() % 4 + 1, rows, depth, columns});
+    check_each_width((cv_matmul_shape){0, 3, 3, 3});
+}
+
+static void shapes_that_cross_panels_and_tiles(void **state) {
+    (void)state;
+    static const cv_matmul_shape shapes[] = {
+        {1, 5, 256, 8},  {1, 7, 257, 9},  {2, 6, 515, 13}, {2, 131, 9, 67}, {1, 569, 30, 1},
+        {1, 1, 569, 30}, {1, 1, 9001, 1}, {1, 1, 3, 8193}, {3000, 2, 3, 2}, {1, 259, 1, 130},
+    };
+    for (size_t i = 0; i < CV_COUNT(shapes); i++)
+        check_each_width(shapes[i]);
+}
+
+static void check_large(void *unused) {
+    (void)unused;
+    check(8, (cv_matmul_shape){2, 150, 270, 70}); /* several tiles */
+    check(8, (cv_matmul_shape){1, 30, 2500, 30}); /* one tile */
+    check(8, (cv_matmul_shape){1, 37, 6600, 35}); /* tiles made smaller */
+}
+
+static void large_products_on_workers(void **state) {
+    (void)state;
+    run_in_fiber(3, check_large, NULL);
+}
+
+static void refuses_other_word_sizes(void **state) {
+    (void)state;
+    uint32_t word = 1, out;
+    assert_fails(cv_matmul(4, (cv_matmul_shape){1, 1, 1, 1}, &word, &word, &out), CV_ERR_INTERNAL,
+                 "4 bytes");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_small_shape),
+        cmocka_unit_test(shapes_that_cross_panels_and_tiles),
+        cmocka_unit_test(large_products_on_workers),
+        cmocka_unit_test(refuses_other_word_sizes),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
