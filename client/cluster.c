@@ -1,0 +1,74 @@
+#include "client/cluster.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "client/founding.h"
+#include "client/status.h"
+#include "crypto/random.h"
+
+static cv_status load_identity_beside(const char *cluster_path, cv_identity *out) {
+    const char *slash = strrchr(cluster_path, '/');
+    int folder_length = slash != NULL ? (int)(slash + 1 - cluster_path) : 0;
+    char path[PATH_MAX + sizeof CV_LOCAL_IDENTITY_FILE];
+    (void)snprintf(path, sizeof path, "%.*s" CV_LOCAL_IDENTITY_FILE, folder_length, cluster_path);
+    CV_REQUIRE(access(path, F_OK) == 0, CV_ERR_INPUT,
+               "no identity was given, and there is no %s; name this client's key file "
+               "(--identity FILE)",
+               path);
+    return cv_identity_load(path, out);
+}
+
+static cv_status load(covey_cluster *cluster, const char *path, const char *identity_path) {
+    CV_REQUIRE_MEMORY(cluster);
+    CV_TRY(cv_crypto_init());
+    CV_TRY(cv_cluster_load(path, &cluster->members));
+    if (identity_path == NULL)
+        return load_identity_beside(path, &cluster->identity);
+    return cv_identity_load(identity_path, &cluster->identity);
+}
+
+static cv_status found(covey_cluster *cluster, const char *coveyd_path) {
+    CV_REQUIRE_MEMORY(cluster);
+    return cv_throwaway_new(coveyd_path, &cluster->throwaway, &cluster->members,
+                            &cluster->identity);
+}
+
+static covey_status hand_over(cv_status status, covey_cluster *cluster, covey_cluster **out) {
+    if (status == CV_OK)
+        *out = cluster;
+    else
+        (void)covey_cluster_close(cluster); /* cannot fail, since no daemon has started */
+    return cv_status_export(status);
+}
+
+covey_status covey_cluster_connect(const char *cluster_path, const char *identity_path,
+                                   covey_cluster **out) {
+    covey_cluster *cluster = calloc(1, sizeof *cluster);
+    return hand_over(load(cluster, cluster_path, identity_path), cluster, out);
+}
+
+covey_status covey_cluster_throwaway(const char *coveyd_path, covey_cluster **out) {
+    covey_cluster *cluster = calloc(1, sizeof *cluster);
+    return hand_over(found(cluster, coveyd_path), cluster, out);
+}
+
+size_t covey_cluster_party_count(const covey_cluster *cluster) {
+    return cluster->members.party_count;
+}
+
+const char *covey_cluster_party_name(const covey_cluster *cluster, size_t index) {
+    return index < cluster->members.party_count ? cluster->members.parties[index].name : NULL;
+}
+
+covey_status covey_cluster_close(covey_cluster *cluster) {
+    if (cluster == NULL)
+        return COVEY_OK;
+    cv_status status = cv_throwaway_close(cluster->throwaway);
+    cv_cluster_free(&cluster->members);
+    cv_identity_free(&cluster->identity);
+    free(cluster);
+    return cv_status_export(status);
+}

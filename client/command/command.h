@@ -1,0 +1,49 @@
+/* The commands of `covey`, and the reading of their words. */
+#ifndef CV_CLIENT_COMMAND_COMMAND_H
+#define CV_CLIENT_COMMAND_COMMAND_H
+
+#include "client/status.h"
+
+typedef struct cv_words {
+    char **at;
+    size_t count;
+} cv_words;
+
+typedef struct cv_command {
+    const char *name, *summary, *help;
+
+    /* Gets the words after the command's name. */
+    cv_status (*run)(cv_words words);
+} cv_command;
+
+extern const cv_command cv_command_run, cv_command_compile, cv_command_init;
+
+/* Has one of `flag`, `text` and `number`. A number is 1 to `most`. */
+typedef struct cv_option {
+    const char *name; /* with its dashes */
+    bool *flag;
+    const char **text;
+    unsigned *number;
+    unsigned most;
+} cv_option;
+
+/* Takes the options out of `words`, from anywhere before a "--". Of a repeated one the last wins.
+ */
+cv_status cv_options_take(const cv_command *command, const cv_option *options, size_t option_count,
+                          cv_words *words);
+
+/* Ends the thread's message with where to find help. Returns CV_ERR_INPUT. */
+cv_status cv_usage_failure(const cv_command *command);
+
+#define CV_REQUIRE_USAGE(condition, command, ...) \
+    do {                                          \
+        if (!(condition)) {                       \
+            cv_set_message(__VA_ARGS__);          \
+            return cv_usage_failure(command);     \
+        }                                         \
+    } while (0)
+
+/* CV_TRY for a function of include/covey.h. */
+#define CV_TRY_PUBLIC(call) CV_TRY(cv_status_import(call))
+
+#endif

@@ -1,0 +1,16 @@
+/* What stands behind covey_program. */
+#ifndef CV_CLIENT_PROGRAM_H
+#define CV_CLIENT_PROGRAM_H
+
+#include "client/tensor.h"
+#include "graph/codec.h"
+
+/* It keeps the graph encoded. Each run decodes a copy, which takes that run's visibilities. */
+struct covey_program {
+    cv_bytes encoded;
+    char digest[2 * CV_DIGEST_SIZE + 1];
+    covey_type *arguments, *results;
+    size_t argument_count, result_count;
+};
+
+#endif
