@@ -39,7 +39,7 @@ TEST_SOURCES := $(sort $(wildcard tests/*/test_*.c))
 TEST_SUPPORT := $(BUILD)/lib/libsupport.a
 TESTS := $(TEST_SOURCES:%.c=$(BUILD)/%)
 
-.PHONY: all help clean
+.PHONY: all help clean test sanitize setup setup-test
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -52,14 +52,30 @@ help: ## list the targets
 clean: ## remove all that was built
 	rm -rf $(BUILD)
 
-$(BUILD)/gen/%.pb-c.c: proto/%.proto
+test: $(PROGRAMS) $(TESTS) ## build and run all tests
+	@scripts/run-tests.sh $(TESTS)
+
+sanitize: ## the same under AddressSanitizer and UndefinedBehaviorSanitizer
+	@$(MAKE) --no-print-directory BUILD=$(BUILD)/sanitize SANITIZE=address,undefined \
+	    CFLAGS='-O1 -g' test
+
+# Whatever runs a tool waits for these, and pkg-config is asked only in a recipe, so after them.
+setup: ## install what is missing for a build
+	@scripts/setup.sh build
+
+setup-test: setup
+	@scripts/setup.sh test
+
+$(call objects_of,$(TEST_SOURCES) $(call sources_in,tests/support)): | setup-test
+
+$(BUILD)/gen/%.pb-c.c: proto/%.proto | setup
 	@mkdir -p $(@D)
 	protoc-c -Iproto --c_out=$(BUILD)/gen $<
 
 $(BUILD)/gen/%.o: $(BUILD)/gen/%.c | $(GENERATED)
 	$(COMPILE) -w -c $< -o $@
 
-$(BUILD)/obj/%.o: %.c $(GENERATED)
+$(BUILD)/obj/%.o: %.c $(GENERATED) | setup
 	@mkdir -p $(@D)
 	$(COMPILE) -c $< -o $@
 
@@ -86,5 +102,6 @@ $(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(TEST_SUPPORT) $(LIBRARY)
 	@mkdir -p $(@D)
 	$(LINK) $^ $(LIBS) -lcmocka -o $@
 
+include scripts/lint.mk
 -include $(wildcard bench/rules.mk examples/rules.mk)
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

@@ -1,0 +1,50 @@
+# `make lint` and `make format`. Run lint with -j; a second run checks only what changed.
+
+CODE_FOLDERS := $(wildcard $(LAYERS) include bench examples scripts tests)
+C_FILES = $(sort $(shell find $(CODE_FOLDERS) -name '*.[ch]'))
+PYTHON_FILES = $(sort $(shell find $(CODE_FOLDERS) -name '*.py'))
+TYPED_PYTHON_FILES = $(filter-out tests/%,$(PYTHON_FILES))
+VENV ?= $(BUILD)/venv
+
+.PHONY: lint lint-format lint-layers lint-python lint-c tidy format venv setup-lint
+
+lint: lint-format lint-layers lint-python lint-c ## check format, warnings, includes and Python
+
+lint-format: | setup-lint
+	@clang-format --dry-run --Werror $(C_FILES)
+
+lint-layers:
+	@scripts/check-layers.sh $(wildcard $(LAYERS))
+
+lint-python: venv
+	$(VENV)/bin/ruff check --quiet .
+	$(VENV)/bin/ruff format --quiet --diff .
+	$(if $(TYPED_PYTHON_FILES),$(VENV)/bin/mypy --strict $(TYPED_PYTHON_FILES))
+
+lint-c: | setup-lint
+	@$(MAKE) --no-print-directory BUILD=$(BUILD)/lint WERROR=1 tidy
+
+tidy: $(patsubst %.c,$(BUILD)/obj/%.tidy,$(filter %.c,$(C_FILES)))
+
+# The object stands for the source and all its headers. clang has no sanitizer headers of its own
+# unless its runtime is installed, so it may fall back on those of CC.
+$(BUILD)/obj/%.tidy: $(BUILD)/obj/%.o .clang-tidy tests/.clang-tidy
+	@echo clang-tidy $*.c
+	@clang-tidy --quiet $*.c -- $(LANGUAGE) $(PACKAGE_CFLAGS) $(WARNINGS) -fno-caret-diagnostics \
+	    -DCV_BUILD_DIR='"$(BUILD)"' -idirafter $(shell $(CC) -print-file-name=include)
+	@touch $@
+
+format: venv | setup-lint ## rewrite the C and Python sources in the project's format
+	@clang-format -i $(C_FILES)
+	$(VENV)/bin/ruff format --quiet .
+
+venv: $(VENV)/installed ## install the Python tools for lint and for the stock gRPC client's test
+
+$(VENV)/installed: scripts/requirements.txt | setup-lint
+	python3 -m venv $(VENV)
+	$(VENV)/bin/pip install --quiet --disable-pip-version-check -r $<
+	@touch $@
+
+# Each setup waits for the one before, so that two runs of apt never overlap.
+setup-lint: setup-test
+	@scripts/setup.sh lint
