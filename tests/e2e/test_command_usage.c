@@ -1,0 +1,166 @@
+/* What the covey command does with no daemon: help, bad words and files, compile and init. */
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/version.h"
+#include "tests/support/public.h"
+
+#define RUN(...) CV_WORDS(CV_COVEY, "run", __VA_ARGS__)
+#define RUN_RICHEST(...) RUN(CV_RICHEST_PROGRAM, CV_RICHEST_INPUTS, __VA_ARGS__)
+#define ALICE "examples/richest/alice.npy"
+
+static cv_path folder;
+
+static void expect_printed(const char *part, const char *const *words) {
+    cv_process process = {0};
+    assert_int_equal(cv_process_run(&process, words), 0);
+    assert_contains(cv_process_output(&process), part);
+    cv_process_free(&process);
+}
+
+static void gives_help_and_its_version(void **state) {
+    cv_expect_output("covey " CV_VERSION "\n", CV_WORDS(CV_COVEY, "--version"));
+    expect_printed("compile", CV_WORDS(CV_COVEY, "--help"));
+    expect_printed("--fraction-bits", RUN("absent.mlir", "--help"));
+    expect_printed("--print", CV_WORDS(CV_COVEY, "compile", "-h"));
+    expect_printed("--base-port", CV_WORDS(CV_COVEY, "help", "init"));
+    cv_expect_exit(2, "Usage: covey", CV_WORDS(CV_COVEY));
+    cv_expect_exit(2, "unknown command 'walk'", CV_WORDS(CV_COVEY, "walk"));
+    (void)state;
+}
+
+static void refuses_bad_options(void **state) {
+    cv_expect_exit(2, "name a program", CV_WORDS(CV_COVEY, "run"));
+    cv_expect_exit(2, "unknown option --seq; see `covey run --help`", RUN_RICHEST("--seq"));
+    cv_expect_exit(2, "--out needs a value", RUN_RICHEST("--out"));
+    cv_expect_exit(2, "--out needs a value", RUN_RICHEST("--out="));
+    cv_expect_exit(2, "--out needs a value", RUN_RICHEST("--out", "--sequential"));
+    cv_expect_exit(2, "--sequential takes no value", RUN_RICHEST("--sequential=no"));
+    cv_expect_exit(2, "--identity needs --cluster", RUN_RICHEST("--identity", "me.pem"));
+    cv_expect_exit(2, "65", RUN_RICHEST("--ring", "64", "--ring", "65"));
+    cv_expect_exit(2, "semi3", RUN_RICHEST("--protocol", "rot13"));
+    const char *numbers[] = {"0", "-1", "4097", "4294967297", "1e3", " 4", "99999999999999999999"};
+    for (size_t k = 0; k < CV_COUNT(numbers); k++)
+        cv_expect_exit(2, "from 1 to 4096", RUN_RICHEST("--concurrency", numbers[k]));
+    (void)state;
+}
+
+static void refuses_bad_programs(void **state) {
+    cv_expect_exit(2, "cannot read absent.mlir", RUN("absent.mlir"));
+    cv_expect_exit(2, "cannot read --absent", RUN("--", "--absent"));
+    cv_expect_exit(2, ALICE, RUN(ALICE));
+    cv_path path = cv_folder_write(&folder, "bad.mlir", cv_product_text("3xf33"));
+    cv_expect_exit(2, "bad.mlir:2:", RUN(path.text));
+    cv_expect_exit(2, "bad.mlir:2:", CV_WORDS(CV_COVEY, "compile", path.text));
+    (void)state;
+}
+
+static void refuses_bad_inputs(void **state) {
+    cv_expect_exit(2, "takes 3 inputs, and 1 was given", RUN(CV_RICHEST_PROGRAM, ALICE));
+    const char *const words[][2] = {
+        {"absent.npy", "argument 2: cannot read absent.npy"},
+        {"./a:b.npy", "cannot read ./a:b.npy"},
+        {"p0:", "lacks a file"},
+        {"p7:" ALICE, "p7"},
+        {"@salaries", "stored value"},
+        {CV_RICHEST_PROGRAM, "richest.mlir: it is not a .npy file"},
+    };
+    for (size_t k = 0; k < CV_COUNT(words); k++)
+        cv_expect_exit(2, words[k][1], RUN(CV_RICHEST_PROGRAM, ALICE, ALICE, words[k][0]));
+    (void)state;
+}
+
+static void says_how_to_mend_a_shape_or_type(void **state) {
+    cv_path program = cv_folder_write(&folder, "product.mlir", cv_product_text("2xf32"));
+    cv_path good = cv_vector_file(&folder, "good.npy", COVEY_FLOAT32, 2, (float[]){1, 2});
+    cv_path wide = cv_vector_file(&folder, "wide.npy", COVEY_FLOAT64, 2, (double[]){1, 2});
+    cv_path huge = cv_vector_file(&folder, "huge.npy", COVEY_FLOAT32, 2, (float[]){1, 1e30F});
+    cv_expect_exit(2, "argument 1 (" ALICE "): the shape", RUN(program.text, good.text, ALICE));
+    cv_expect_exit(
+        2,
+        "wide.npy): the element type is wrong: the program takes tensor<2xf32>, and this "
+        "is tensor<2xf64>; convert it with .astype(numpy.float32)",
+        RUN(program.text, wide.text, good.text));
+    cv_expect_exit(2, "huge.npy): ", RUN(program.text, good.text, huge.text));
+    (void)state;
+}
+
+/* The cluster file is absent too, so these are found before the cluster is looked at. */
+static void finds_unwritable_outputs_first(void **state) {
+    cv_path file = cv_folder_write(&folder, "file", "");
+    cv_path fresh = cv_path_in(&folder, "fresh/results/");
+    cv_path lost = cv_path_in(&folder, "absent/stats.json");
+    cv_expect_exit(2, "--out: cannot make", RUN_RICHEST("--cluster=absent", "--out", file.text));
+    cv_expect_exit(2, "is a folder", RUN_RICHEST("--cluster=absent", "--stats", folder.text));
+    cv_expect_exit(2, "--stats: cannot write",
+                   RUN_RICHEST("--cluster=absent", "--out", fresh.text, "--stats", lost.text));
+    cv_expect_exit(2, "absent", RUN_RICHEST("--cluster=absent", "--out", fresh.text));
+    assert_int_equal(access(cv_path_in(&folder, "fresh").text, F_OK), -1);
+    (void)state;
+}
+
+static void compile_prints_the_signature(void **state) {
+    covey_program *program;
+    assert_covey_ok(covey_program_load(CV_RICHEST_PROGRAM, &program));
+    cv_path graph = cv_path_in(&folder, "richest.graph");
+    expect_printed("argument 2: tensor<i32>\nresult 0: tensor<i32>\n",
+                   CV_WORDS(CV_COVEY, "compile", "-o", graph.text, CV_RICHEST_PROGRAM));
+    expect_printed(covey_program_digest(program), CV_WORDS(CV_COVEY, "compile", graph.text));
+    expect_printed("maximum", CV_WORDS(CV_COVEY, "compile", graph.text, "--print"));
+    covey_program_free(program);
+
+    assert_int_equal(truncate(graph.text, 40), 0);
+    cv_expect_exit(2, "richest.graph", CV_WORDS(CV_COVEY, "compile", graph.text));
+    cv_expect_exit(2, "folder",
+                   CV_WORDS(CV_COVEY, "compile", CV_RICHEST_PROGRAM, "-o", folder.text));
+    cv_expect_exit(2, "one program", CV_WORDS(CV_COVEY, "compile", "a", "b"));
+    (void)state;
+}
+
+static void init_writes_private_keys_and_the_chosen_ports(void **state) {
+    cv_path trial = cv_path_in(&folder, "new/trial");
+    expect_printed("coveyd --config", CV_WORDS(CV_COVEY, "init", trial.text, "--base-port=65533"));
+    const char *keys[] = {"p0.key", "p1.key", "p2.key", "analyst.pem"};
+    for (size_t k = 0; k < CV_COUNT(keys); k++) {
+        struct stat found;
+        assert_int_equal(stat(cv_path_in(&trial, keys[k]).text, &found), 0);
+        assert_int_equal(found.st_mode & 0077, 0);
+    }
+    cv_path cluster = cv_path_in(&trial, "cluster.yaml");
+    cv_bytes text = {0};
+    assert_ok(cv_file_read(cluster.text, 1 << 20, &text));
+    assert_contains((const char *)text.data, "127.0.0.1:65535");
+    cv_bytes_free(&text);
+
+    assert_int_equal(unlink(cv_path_in(&trial, "analyst.pem").text), 0);
+    cv_expect_exit(2, "--identity FILE", RUN_RICHEST("--cluster", cluster.text));
+    (void)state;
+}
+
+static void init_overwrites_nothing(void **state) {
+    cv_folder_write(&folder, "p2.key", "mine");
+    cv_expect_exit(2, "p2.key exists", CV_WORDS(CV_COVEY, "init", folder.text));
+    assert_int_equal(access(cv_path_in(&folder, "p0.yaml").text, F_OK), -1);
+    cv_expect_exit(2, "65533", CV_WORDS(CV_COVEY, "init", folder.text, "--base-port", "65534"));
+    cv_expect_exit(2, "empty", CV_WORDS(CV_COVEY, "init", ""));
+    (void)state;
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(gives_help_and_its_version),
+        cmocka_unit_test(refuses_bad_options),
+        cmocka_unit_test(refuses_bad_programs),
+        cmocka_unit_test(refuses_bad_inputs),
+        cmocka_unit_test(says_how_to_mend_a_shape_or_type),
+        cmocka_unit_test(finds_unwritable_outputs_first),
+        cmocka_unit_test(compile_prints_the_signature),
+        cmocka_unit_test(init_writes_private_keys_and_the_chosen_ports),
+        cmocka_unit_test(init_overwrites_nothing),
+    };
+    folder = cv_folder_new();
+    int failures = cmocka_run_group_tests(tests, NULL, NULL);
+    cv_folder_remove(&folder);
+    return failures;
+}
