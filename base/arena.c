@@ -34,7 +34,7 @@ void *cv_arena_alloc(cv_arena *arena, size_t count, size_t item_size) {
 }
 
 char *cv_arena_string(cv_arena *arena, const char *text, size_t length) {
-    char *copy = cv_arena_alloc(arena, length + 1, 1);
+    char *copy = length < SIZE_MAX ? cv_arena_alloc(arena, length + 1, 1) : NULL;
     if (copy != NULL && length > 0)
         memcpy(copy, text, length);
     return copy;
