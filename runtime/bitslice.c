@@ -13,6 +13,9 @@
 typedef uint64_t lanes __attribute__((vector_size(32)));
 enum { BLOCK = 256 };
 
+/* Up to this many rows, a pass for each beats a transpose. */
+enum { FEW_ROWS = 3 };
+
 static const uint64_t low_bit_of_each_byte = 0x0101010101010101;
 
 typedef struct slicing {
@@ -47,6 +50,31 @@ INLINE size_t slice_bytes(const slicing *job, unsigned bit, uint8_t *row) {
         row[i] = (uint8_t)(bits * 0x0102040810204080 >> 56);
     }
     return job->count / 8 * 8;
+}
+
+/* 64 words at a time. The wanted bits enter each lane at its top and move down to make room for
+ * the next. Returns how many words it did. */
+INLINE size_t slice_words(const slicing *job, size_t word_size, unsigned bit, uint8_t *row) {
+    size_t step = sizeof(lanes) / word_size;
+    for (size_t i = 0; i < job->count / 64; i++) {
+        lanes bits = {0};
+        UNROLLED for (size_t j = 0; j < 64; j += step) {
+            lanes words;
+            memcpy(&words, job->words + (64 * i + j) * word_size, sizeof words);
+            bits = bits >> step | (words << (63 - bit % 64) & (uint64_t)1 << 63);
+        }
+        uint64_t packed = word_size == 8 ? bits[0] >> 3 | bits[1] >> 2 | bits[2] >> 1 | bits[3]
+                          : bit < 64     ? bits[0] >> 1 | bits[2]
+                                         : bits[1] >> 1 | bits[3];
+        memcpy(row + 8 * i, &packed, sizeof packed);
+    }
+    return job->count / 64 * 64;
+}
+
+INLINE size_t slice_row(const slicing *job, unsigned bit, uint8_t *row) {
+    if (job->word_size == 1)
+        return slice_bytes(job, bit, row);
+    return job->word_size == 8 ? slice_words(job, 8, bit, row) : slice_words(job, 16, bit, row);
 }
 
 /* Three of the six steps of a transpose by swapping ever smaller squares (Warren, Hacker's
@@ -115,10 +143,11 @@ INLINE size_t slice_blocks(const slicing *job) {
 }
 
 INLINE void slice(slicing job) {
-    size_t done = job.word_size > 1 ? slice_blocks(&job) : 0;
+    bool is_transposed = job.word_size > 1 && job.high - job.low > FEW_ROWS;
+    size_t done = is_transposed ? slice_blocks(&job) : 0;
     for (unsigned bit = job.low; bit < job.high; bit++) {
         uint8_t *row = job.rows + (bit - job.low) * cv_row_size(job.count);
-        slice_one_by_one(&job, bit, job.word_size > 1 ? done : slice_bytes(&job, bit, row), row);
+        slice_one_by_one(&job, bit, is_transposed ? done : slice_row(&job, bit, row), row);
     }
 }
 

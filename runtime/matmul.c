@@ -11,7 +11,7 @@ enum {
     TILE_AREA = TILE_ROWS * 64,
     LEAST_SIDE = 16,
     /* In multiply-adds. */
-    LEAST_TUNED_WORK = 32,
+    LEAST_TUNED_WORK = 128,
     RANGE_WORK = 1 << 21, /* repays a thread hop */
     MOST_TILE_WORK = 1 << 23,
 };

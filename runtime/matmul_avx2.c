@@ -12,7 +12,7 @@
 #include "runtime/cpu.h"
 
 #define INLINE CV_TARGET_AVX2 static inline __attribute__((always_inline))
-#define UNROLLED _Pragma("GCC unroll 4")
+#define UNROLLED _Pragma("GCC unroll 8")
 
 enum {
     LANES = 4,
@@ -22,8 +22,13 @@ enum {
     STREAMS = 8,       /* rows of b read side by side, when it is not packed */
 };
 
+/* Sums are kept in the types that they are added in, or gcc copies them at every step. */
+typedef uint64_t whole_lanes __attribute__((vector_size(32)));
+typedef uint32_t half_lanes __attribute__((vector_size(32)));
+
 typedef struct sum {
-    __m256i low, cross;
+    whole_lanes low;
+    half_lanes cross;
 } sum;
 
 /* Columns of b, copied so that they lie together. */
@@ -34,13 +39,13 @@ typedef struct panel {
 
 INLINE void add_product(sum *total, __m256i a, __m256i b) {
     __m256i swapped = _mm256_shuffle_epi32(b, 0xb1);
-    total->low = _mm256_add_epi64(total->low, _mm256_mul_epu32(a, b));
-    total->cross = _mm256_add_epi32(total->cross, _mm256_mullo_epi32(a, swapped));
+    total->low += (whole_lanes)_mm256_mul_epu32(a, b);
+    total->cross += (half_lanes)a * (half_lanes)swapped;
 }
 
 INLINE __m256i join(sum total) {
-    __m256i cross = _mm256_add_epi32(total.cross, _mm256_srli_epi64(total.cross, 32));
-    return _mm256_add_epi64(total.low, _mm256_slli_epi64(cross, 32));
+    whole_lanes cross = (whole_lanes)total.cross;
+    return (__m256i)(total.low + ((cross + (cross >> 32)) << 32));
 }
 
 INLINE __m256i first_lanes(size_t count) {
@@ -81,7 +86,7 @@ INLINE void multiply_square(const cv_matmul_tile *tile, const panel *packed, siz
     UNROLLED for (size_t i = 0; i < ROWS; i++) {
         a[i] = (const long long *)tile->a + CV_MIN(row + i, tile->rows - 1) * tile->depth +
                packed->from;
-        totals[i] = (sum){_mm256_setzero_si256(), _mm256_setzero_si256()};
+        totals[i] = (sum){{0}, {0}};
     }
     const __m256i *b = packed->vectors[offset / LANES];
     for (size_t k = 0; k < packed->depth; k++) {
@@ -110,22 +115,30 @@ INLINE void multiply_packed(const cv_matmul_tile *tile) {
     }
 }
 
-/* One row of a by the rows [from, to) of b, read where they lie. */
-INLINE void multiply_row(const cv_matmul_tile *tile, size_t row, size_t from, size_t to) {
-    const long long *a = (const long long *)tile->a + row * tile->depth;
-    uint64_t *out = (uint64_t *)tile->out + row * tile->stride;
-    for (size_t j = 0; j < tile->columns; j += LANES) {
-        const uint64_t *b = (const uint64_t *)tile->b + j;
-        sum total = {_mm256_setzero_si256(), _mm256_setzero_si256()};
-        for (size_t k = from; k < to; k++)
-            add_product(&total, _mm256_set1_epi64x(a[k]),
-                        load(b + k * tile->stride, tile->columns - j));
-        store(out + j, tile->columns - j, total, from > 0);
+/* One row of a by `depth` rows of b, read where they lie, for up to LANES columns. */
+INLINE void multiply_strip(const cv_matmul_tile *tile, size_t row, size_t from, size_t depth,
+                           size_t column, size_t columns) {
+    const long long *a = (const long long *)tile->a + row * tile->depth + from;
+    const uint64_t *b = (const uint64_t *)tile->b + from * tile->stride + column;
+    sum total = {{0}, {0}};
+    UNROLLED for (size_t k = 0; k < depth; k++) {
+        add_product(&total, _mm256_set1_epi64x(a[k]), load(b + k * tile->stride, columns));
+    }
+    store((uint64_t *)tile->out + row * tile->stride + column, columns, total, from > 0);
+}
+
+INLINE void multiply_unpacked(const cv_matmul_tile *tile, size_t from, size_t depth) {
+    for (size_t row = 0; row < tile->rows; row++) {
+        size_t column = 0;
+        for (; column + LANES <= tile->columns; column += LANES)
+            multiply_strip(tile, row, from, depth, column, LANES);
+        if (column < tile->columns)
+            multiply_strip(tile, row, from, depth, column, tile->columns % LANES);
     }
 }
 
 INLINE uint64_t inner_product(const uint64_t *a, const uint64_t *b, size_t depth) {
-    sum total = {_mm256_setzero_si256(), _mm256_setzero_si256()};
+    sum total = {{0}, {0}};
     size_t k = 0;
     for (; k + LANES <= depth; k += LANES)
         add_product(&total, load(a + k, LANES), load(b + k, LANES));
@@ -142,9 +155,11 @@ CV_TARGET_AVX2 void cv_matmul_tile_avx2(const cv_matmul_tile *given) {
             ((uint64_t *)tile.out)[row] =
                 inner_product((const uint64_t *)tile.a + row * tile.depth, tile.b, tile.depth);
     } else if (tile.rows < ROWS) {
-        for (size_t from = 0; from < tile.depth; from += STREAMS)
-            for (size_t row = 0; row < tile.rows; row++)
-                multiply_row(&tile, row, from, CV_MIN(from + STREAMS, tile.depth));
+        size_t from = 0;
+        for (; from + STREAMS <= tile.depth; from += STREAMS)
+            multiply_unpacked(&tile, from, STREAMS);
+        if (from < tile.depth)
+            multiply_unpacked(&tile, from, tile.depth - from);
     } else {
         multiply_packed(&tile);
     }
