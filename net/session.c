@@ -1,0 +1,104 @@
+#include "net/session.h"
+
+#include <openssl/err.h>
+#include <openssl/ssl.h>
+
+/* Links last for months, and RFC 8446 (5.5) allows an AES-GCM key about 2^24 records. */
+enum { RECORDS_PER_KEY = 1 << 16 };
+
+static cv_status start(cv_session *session, cv_tls *tls) {
+    session->tls = tls;
+    session->output.chunk_size = CV_BATCH_SIZE + 2 * CV_RECORD_SIZE;
+    session->ssl = SSL_new(tls->context);
+    CV_REQUIRE_MEMORY(session->ssl);
+    BIO *bio = BIO_new(tls->bio_method);
+    CV_REQUIRE_MEMORY(bio);
+    BIO_set_data(bio, session);
+    BIO_set_init(bio, 1);
+    SSL_set_bio(session->ssl, bio, bio);
+    CV_REQUIRE(SSL_set_app_data(session->ssl, session) == 1, CV_ERR_MEMORY, "out of memory");
+    return CV_OK;
+}
+
+cv_status cv_session_start_dialling(cv_session *session, cv_tls *tls, const cv_member *party,
+                                    cv_purpose purpose) {
+    CV_TRY(start(session, tls));
+    session->remote = party;
+    SSL_set_connect_state(session->ssl);
+    CV_REQUIRE(cv_tls_offer(session->ssl, purpose), CV_ERR_MEMORY, "out of memory");
+    return CV_OK;
+}
+
+cv_status cv_session_start_accepting(cv_session *session, cv_tls *tls) {
+    CV_TRY(start(session, tls));
+    SSL_set_accept_state(session->ssl);
+    return CV_OK;
+}
+
+static cv_status explain_rejection(const cv_session *session) {
+    char subject[128] = "", hex[2 * CV_DIGEST_SIZE + 1];
+    X509_NAME_oneline(X509_get_subject_name(SSL_get_certificate(session->ssl)), subject,
+                      sizeof subject);
+    cv_digest_text(&session->tls->fingerprint, hex);
+    bool is_client = !SSL_is_server(session->ssl) && session->purpose == CV_PURPOSE_GRPC;
+    return CV_FAIL(CV_ERR_DENIED,
+                   "it does not know our certificate (%s, SHA-256 %s); its operator must list that "
+                   "under \"%s\" in its cluster file",
+                   subject, hex, is_client ? "clients" : "parties");
+}
+
+static cv_status explain_failure(const cv_session *session) {
+    int code = ERR_GET_REASON(ERR_peek_error());
+    const char *reason = cv_tls_take_reason();
+    CV_TRY(cv_error_raise(&session->refusal));
+    if (code == SSL_R_SSLV3_ALERT_BAD_CERTIFICATE || code == SSL_R_TLSV1_ALERT_UNKNOWN_CA)
+        return explain_rejection(session);
+    CV_REQUIRE(code != SSL_R_PEER_DID_NOT_RETURN_A_CERTIFICATE, CV_ERR_DENIED,
+               "it showed no certificate; it needs one that the cluster file lists");
+    CV_REQUIRE(code != 0 || !(SSL_get_shutdown(session->ssl) & SSL_RECEIVED_SHUTDOWN), CV_ERR_IO,
+               "it closed the connection");
+    CV_REQUIRE(session->is_established, CV_ERR_PEER,
+               "the handshake failed (%s); covey speaks only TLS 1.3, with ALPN", reason);
+    return CV_FAIL(CV_ERR_PEER, "TLS failed (%s)", reason);
+}
+
+static cv_status check_only_starved(const cv_session *session) {
+    bool is_starved = SSL_want_read(session->ssl) && ERR_peek_error() == 0;
+    return is_starved ? CV_OK : explain_failure(session);
+}
+
+cv_status cv_session_handshake(cv_session *session) {
+    if (SSL_do_handshake(session->ssl) != 1)
+        return check_only_starved(session);
+    session->is_established = true;
+    return CV_OK;
+}
+
+cv_status cv_session_open(cv_session *session, void *out, size_t size, size_t *out_size) {
+    *out_size = 0;
+    if (session->input.left == 0 && SSL_pending(session->ssl) == 0)
+        return CV_OK;
+    return SSL_read_ex(session->ssl, out, size, out_size) == 1 ? CV_OK
+                                                               : check_only_starved(session);
+}
+
+/* A key cannot change while a message of the other end's is half read, so it waits for that. */
+cv_status cv_session_seal(cv_session *session, const void *data, size_t size) {
+    if (++session->records >= RECORDS_PER_KEY && SSL_is_init_finished(session->ssl)) {
+        session->records = 0;
+        if (SSL_key_update(session->ssl, SSL_KEY_UPDATE_NOT_REQUESTED) != 1)
+            return explain_failure(session);
+    }
+    size_t written;
+    return SSL_write_ex(session->ssl, data, size, &written) == 1 ? CV_OK : explain_failure(session);
+}
+
+void cv_session_end(cv_session *session) {
+    (void)SSL_shutdown(session->ssl);
+    ERR_clear_error();
+}
+
+void cv_session_free(cv_session *session) {
+    SSL_free(session->ssl);
+    cv_queue_free(&session->output);
+}

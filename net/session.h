@@ -1,0 +1,70 @@
+/* One TLS session, from memory to memory. Only net/ includes this. For threads see net/tls.h. */
+#ifndef CV_NET_SESSION_H
+#define CV_NET_SESSION_H
+
+#include <openssl/bio.h>
+
+#include "base/cursor.h"
+#include "net/queue.h"
+#include "net/tls.h"
+
+enum {
+    CV_RECORD_SIZE = 16 << 10, /* the most plaintext in one TLS record */
+    CV_BATCH_SIZE = 256 << 10, /* bytes to a system call: far cheaper than 16 KiB, yet in cache */
+};
+
+struct cv_tls {
+    uv_loop_t *loop;
+    const cv_cluster *cluster;
+    cv_digest fingerprint; /* our own */
+    SSL_CTX *context;
+    BIO_METHOD *bio_method;
+    unsigned lingering; /* streams that are closed but not yet gone */
+
+    /* A stream uses up what it reads before it returns to the loop, so all share this. */
+    uint8_t input[CV_BATCH_SIZE];
+};
+
+/* What ALPN chose. */
+typedef enum cv_purpose { CV_PURPOSE_LINK, CV_PURPOSE_GRPC } cv_purpose;
+
+/* Makes a dialler ask for `purpose`. */
+bool cv_tls_offer(SSL *ssl, cv_purpose purpose);
+
+/* Why OpenSSL failed. Empties its queue of errors. */
+const char *cv_tls_take_reason(void);
+
+/* Must not move once started. A zeroed one may be freed. */
+typedef struct cv_session {
+    cv_tls *tls;
+    SSL *ssl;
+    cv_cursor input; /* ciphertext that has arrived; the owner sets it */
+    cv_queue output; /* ciphertext to send; the owner drains it */
+    bool is_established;
+    cv_purpose purpose;      /* once established */
+    const cv_member *remote; /* the one dialled, or else set once established */
+    unsigned records;        /* sealed with the present key */
+    cv_error refusal;        /* why we turned the other end down */
+} cv_session;
+
+cv_status cv_session_start_dialling(cv_session *session, cv_tls *tls, const cv_member *party,
+                                    cv_purpose purpose);
+cv_status cv_session_start_accepting(cv_session *session, cv_tls *tls);
+
+/* The messages of these three call the other end "it". */
+
+/* Goes as far as the input allows, which may set `is_established`. */
+cv_status cv_session_handshake(cv_session *session);
+
+/* Decrypts up to `size` bytes, which is not 0. Gives none once the input is used up. */
+cv_status cv_session_open(cv_session *session, void *out, size_t size, size_t *out_size);
+
+/* Encrypts one record of 1 to CV_RECORD_SIZE bytes. */
+cv_status cv_session_seal(cv_session *session, const void *data, size_t size);
+
+/* Tells the other end that nothing follows. */
+void cv_session_end(cv_session *session);
+
+void cv_session_free(cv_session *session);
+
+#endif
