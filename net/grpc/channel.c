@@ -1,0 +1,127 @@
+#include "net/grpc/channel.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "net/grpc/connection.h"
+
+enum { MAX_TIMEOUT_DIGITS = 99999999 };
+
+struct cv_channel {
+    cv_tls *tls;
+    unsigned party, patience_ms;
+    cv_connections connections; /* the newest first; the others only finish their calls */
+};
+
+static void reset(cv_call *call, cv_grpc_code code, const char *text) {
+    (void)code, (void)text;
+    cv_connection *connection = call->connection;
+    cv_connection_check(connection, nghttp2_submit_rst_stream(connection->http, NGHTTP2_FLAG_NONE,
+                                                              call->id, NGHTTP2_CANCEL));
+    cv_connection_wake(connection);
+}
+
+void cv_call_cancel(cv_call *call) {
+    call->is_owned = false;
+    reset(call, CV_GRPC_CANCELLED, "");
+}
+
+void cv_call_half_close(cv_call *call) {
+    cv_call_complete_output(call);
+}
+
+static cv_status take_header(cv_call *call, const char *name, cv_cursor value) {
+    if (strcmp(name, "grpc-status") == 0) {
+        call->has_verdict = true;
+        call->code = cv_grpc_read_code(value);
+    }
+    return strcmp(name, "grpc-message") == 0 ? cv_grpc_decode_text(value, &call->text) : CV_OK;
+}
+
+static void take_verdict(cv_call *call) {
+    if (nghttp2_session_get_stream_local_close(call->connection->http, call->id) == 0)
+        reset(call, CV_GRPC_CANCELLED, "");
+    const char *unexplained = call->code == CV_GRPC_OK ? "" : "the daemon gave no reason";
+    if (call->has_verdict)
+        cv_call_report(call, cv_grpc_status_of(call->code),
+                       call->text.size > 0 ? (const char *)call->text.data : unexplained);
+    else
+        cv_call_report(call, CV_ERR_IO, "the answer has no grpc-status");
+}
+
+static const cv_side client_side = {
+    .header = take_header, .remote_end = take_verdict, .abort = reset};
+
+static cv_status find_connection(cv_channel *channel, cv_connection **out) {
+    cv_connection *newest = *out = LIST_FIRST(&channel->connections);
+    if (newest != NULL && cv_stream_is_open(newest->stream) &&
+        nghttp2_session_check_request_allowed(newest->http))
+        return CV_OK;
+    CV_TRY(
+        cv_connection_new(channel->tls->loop, &client_side, channel, &channel->connections, out));
+    cv_status status =
+        cv_stream_dial(channel->tls, channel->party, CV_PURPOSE_GRPC, channel->patience_ms,
+                       cv_connection_events(&client_side), *out, &(*out)->stream);
+    if (status != CV_OK)
+        cv_connection_close(*out, "");
+    return status;
+}
+
+static cv_status submit(const cv_channel *channel, cv_call *call, const char *path,
+                        unsigned timeout_ms) {
+    char timeout[16];
+    bool fits = timeout_ms <= MAX_TIMEOUT_DIGITS;
+    (void)snprintf(timeout, sizeof timeout, "%u%c", fits ? timeout_ms : timeout_ms / 1000 + 1,
+                   fits ? 'm' : 'S');
+    nghttp2_nv headers[] = {
+        cv_header(":method", "POST"),
+        cv_header(":scheme", "https"),
+        cv_header(":path", path),
+        cv_header(":authority", channel->tls->cluster->parties[channel->party].name),
+        cv_header("te", "trailers"),
+        cv_header("content-type", "application/grpc"),
+        cv_header("grpc-timeout", timeout),
+    };
+    CV_TRY(cv_call_set_deadline(call, timeout_ms));
+    nghttp2_data_provider provider = cv_call_provider(call);
+    call->id = nghttp2_submit_request(call->connection->http, NULL, headers,
+                                      CV_COUNT(headers) - (timeout_ms == 0), &provider, call);
+    CV_REQUIRE(call->id > 0, CV_ERR_IO, "cannot start a call: %s", nghttp2_strerror(call->id));
+    cv_connection_wake(call->connection);
+    return CV_OK;
+}
+
+cv_status cv_channel_call(cv_channel *channel, const char *path, unsigned timeout_ms,
+                          const cv_call_events *events, void *context, cv_call **out) {
+    cv_connection *connection;
+    cv_call *call;
+    CV_TRY(find_connection(channel, &connection));
+    CV_TRY(cv_call_new(connection, &call));
+    cv_status status = submit(channel, call, path, timeout_ms);
+    if (status != CV_OK) {
+        cv_call_free(call);
+        return status;
+    }
+    call->is_owned = true;
+    call->events = *events;
+    call->context = context;
+    *out = call;
+    return CV_OK;
+}
+
+cv_status cv_channel_new(cv_tls *tls, unsigned party, unsigned patience_ms, cv_channel **out) {
+    CV_REQUIRE(party < tls->cluster->party_count, CV_ERR_INPUT, "the cluster has no party %u",
+               party);
+    *out = malloc(sizeof **out);
+    CV_REQUIRE_MEMORY(*out);
+    **out = (cv_channel){.tls = tls, .party = party, .patience_ms = patience_ms};
+    return CV_OK;
+}
+
+void cv_channel_close(cv_channel *channel) {
+    if (channel == NULL)
+        return;
+    while (!LIST_EMPTY(&channel->connections))
+        cv_connection_close(LIST_FIRST(&channel->connections), "");
+    free(channel);
+}

@@ -1,0 +1,180 @@
+#include "net/grpc/server.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "net/accept.h"
+#include "net/grpc/connection.h"
+
+enum { MAX_CONNECTIONS = 512, MAX_CONNECTIONS_A_CLIENT = 128, MAX_PATH = 256 };
+
+struct cv_server {
+    cv_tls *tls;
+    const cv_method *methods;
+    size_t method_count;
+    void *context;
+    cv_connections connections;
+};
+
+/* The first verdict stands. Without memory for its text, the code goes alone. */
+static void give_verdict(cv_call *call, cv_grpc_code code, const char *text) {
+    if (call->has_verdict)
+        return;
+    call->has_verdict = true;
+    call->code = code;
+    if (code != CV_GRPC_OK && cv_grpc_encode_text(text, &call->text) != CV_OK)
+        cv_bytes_free(&call->text);
+    cv_call_complete_output(call);
+}
+
+void cv_call_finish(cv_call *call, cv_status status, const char *text) {
+    call->is_owned = false;
+    give_verdict(call, cv_grpc_code_of(status), text);
+}
+
+static const char *client_of(const cv_call *call) {
+    return cv_stream_session(call->connection->stream)->remote->name;
+}
+
+static void on_unary_message(void *context, const uint8_t *data, size_t size) {
+    cv_call *call = context;
+    cv_status status = call->has_request
+                           ? CV_FAIL(CV_ERR_INPUT, "this method takes only one message")
+                           : cv_bytes_append(&call->request, data, size);
+    call->has_request = true;
+    if (status != CV_OK)
+        cv_call_finish(call, status, cv_message());
+}
+
+static cv_status answer(cv_call *call, cv_bytes *reply) {
+    const cv_server *server = call->connection->owner;
+    CV_REQUIRE(call->has_request, CV_ERR_INPUT, "this method takes one message, and got none");
+    CV_TRY(call->method->unary(server->context, client_of(call), call->request.data,
+                               call->request.size, reply));
+    return cv_call_send(call, reply->data, reply->size);
+}
+
+static void on_unary_half_closed(void *context) {
+    cv_bytes reply = {0};
+    cv_status status = answer(context, &reply);
+    cv_call_finish(context, status, cv_message());
+    cv_bytes_free(&reply);
+}
+
+static void on_unary_closed(void *context, cv_status status, const char *text) {
+    (void)context, (void)status, (void)text;
+}
+
+static bool starts_with(cv_cursor value, const char *start) {
+    return value.left >= strlen(start) && memcmp(value.next, start, strlen(start)) == 0;
+}
+
+static cv_status take_header(cv_call *call, const char *name, cv_cursor value) {
+    if (strcmp(name, ":method") == 0)
+        call->is_post = value.left == strlen("POST") && starts_with(value, "POST");
+    if (strcmp(name, "content-type") == 0)
+        call->is_grpc = starts_with(value, "application/grpc");
+    if (strcmp(name, ":path") == 0)
+        return cv_bytes_append(&call->path, value.next, CV_MIN(value.left, MAX_PATH));
+    if (strcmp(name, "grpc-timeout") == 0)
+        return cv_grpc_read_timeout(value, &call->timeout_ms);
+    return CV_OK;
+}
+
+static cv_status find_method(const cv_server *server, cv_call *call) {
+    const char *path = call->path.size > 0 ? (const char *)call->path.data : "";
+    for (size_t i = 0; i < server->method_count; i++) {
+        call->method = &server->methods[i];
+        if (strcmp(call->method->path, path) == 0)
+            return CV_OK;
+    }
+    return CV_FAIL(CV_ERR_UNSUPPORTED, "there is no method %s", path);
+}
+
+static cv_status open_call(const cv_server *server, cv_call *call) {
+    CV_TRY(find_method(server, call));
+    CV_TRY(cv_call_set_deadline(call, call->timeout_ms));
+    call->is_owned = true;
+    if (call->method->unary != NULL) {
+        call->events = (cv_call_events){.message = on_unary_message,
+                                        .half_closed = on_unary_half_closed,
+                                        .closed = on_unary_closed};
+        call->context = call;
+        return CV_OK;
+    }
+    call->events = call->method->events;
+    cv_status status = call->method->open(server->context, client_of(call), call, &call->context);
+    if (status != CV_OK)
+        call->is_owned = false;
+    return status;
+}
+
+static cv_status take_request(cv_call *call) {
+    cv_connection *connection = call->connection;
+    bool is_grpc = call->is_post && call->is_grpc;
+    nghttp2_nv headers[] = {cv_header(":status", is_grpc ? "200" : "415"),
+                            cv_header("content-type", "application/grpc"),
+                            cv_header("grpc-accept-encoding", "identity")};
+    nghttp2_data_provider provider = cv_call_provider(call);
+    cv_connection_check(connection, nghttp2_submit_response(connection->http, call->id, headers,
+                                                            CV_COUNT(headers), &provider));
+    CV_REQUIRE(is_grpc, CV_ERR_INPUT, "this port serves only gRPC");
+    CV_REQUIRE(connection->owner != NULL, CV_ERR_IO, "the daemon is stopping");
+    return call->has_verdict ? CV_OK : open_call(connection->owner, call);
+}
+
+static void take_half_close(cv_call *call) {
+    if (call->events.half_closed != NULL)
+        call->events.half_closed(call->context);
+}
+
+static const cv_side server_side = {.is_server = true,
+                                    .header = take_header,
+                                    .headers_end = take_request,
+                                    .remote_end = take_half_close,
+                                    .abort = give_verdict};
+
+static cv_status check_room(const cv_server *server, const cv_member *client) {
+    unsigned total = 0, own = 0;
+    const cv_connection *connection;
+    LIST_FOREACH (connection, &server->connections, link) {
+        total++;
+        own += cv_stream_session(connection->stream)->remote == client;
+    }
+    CV_REQUIRE(own < MAX_CONNECTIONS_A_CLIENT, CV_ERR_LIMIT,
+               "the client %s has %u connections already", client->name, own);
+    CV_REQUIRE(total < MAX_CONNECTIONS, CV_ERR_LIMIT, "clients have %u connections already", total);
+    return CV_OK;
+}
+
+cv_status cv_server_accept(cv_server *server, cv_stream *stream) {
+    cv_connection *connection;
+    cv_status status = check_room(server, cv_stream_session(stream)->remote);
+    if (status == CV_OK)
+        status = cv_connection_new(server->tls->loop, &server_side, server, &server->connections,
+                                   &connection);
+    if (status != CV_OK) {
+        cv_stream_close(stream);
+        return status;
+    }
+    connection->stream = stream;
+    cv_stream_hand_over(stream, cv_connection_events(&server_side), connection);
+    return CV_OK;
+}
+
+cv_status cv_server_new(cv_tls *tls, const cv_method *methods, size_t method_count, void *context,
+                        cv_server **out) {
+    *out = malloc(sizeof **out);
+    CV_REQUIRE_MEMORY(*out);
+    **out = (cv_server){
+        .tls = tls, .methods = methods, .method_count = method_count, .context = context};
+    return CV_OK;
+}
+
+void cv_server_close(cv_server *server) {
+    if (server == NULL)
+        return;
+    while (!LIST_EMPTY(&server->connections))
+        cv_connection_close(LIST_FIRST(&server->connections), "the daemon is stopping");
+    free(server);
+}
