@@ -26,7 +26,7 @@ static void halves_widen_exactly_and_round_to_even(void **state) {
     (void)state;
     for (const struct half *half = halves; half < halves + CV_COUNT(halves); half++) {
         double value = 0, spacing = ldexp(1, half->least_exponent);
-        for (uint16_t bits = 0; bits < half->infinity; bits++, value += spacing) {
+        for (uint16_t bits = 0; bits < half->infinity; bits++) {
             if (bits % (1 << half->fraction_bits) == 0 && bits >> half->fraction_bits > 1)
                 spacing *= 2;
             double middle = value + spacing / 2;
@@ -37,6 +37,7 @@ static void halves_widen_exactly_and_round_to_even(void **state) {
             assert_int_equal(narrowed(half->dtype, nextafter(middle, 0)), bits);
             assert_int_equal(narrowed(half->dtype, middle), bits + (bits & 1));
             assert_int_equal(narrowed(half->dtype, nextafter(middle, INFINITY)), bits + 1);
+            value += spacing;
         }
     }
 }
