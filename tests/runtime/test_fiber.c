@@ -242,6 +242,9 @@ static void schedulers_can_share_a_loop(void **state) {
 
 static void the_number_of_fibers_is_bounded(void **state) {
     (void)state;
+#ifdef __SANITIZE_THREAD__
+    skip(); /* its own mappings for so many stacks pass the kernel's limit */
+#endif
     for (size_t i = 0; i < CV_MAX_STACKS; i++)
         spawn(note, "");
     assert_fails(cv_fiber_spawn(test.scheduler, note, "x"), CV_ERR_LIMIT, "--concurrency");
