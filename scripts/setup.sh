@@ -69,7 +69,7 @@ fi
 echo "setup: installing${as_root:+ with sudo}:$missing" >&2
 $as_root apt-get update -qq || echo "setup: cannot refresh the package lists; trying the old ones" >&2
 $as_root env DEBIAN_FRONTEND=noninteractive \
-    apt-get install -qq -y --no-install-recommends $missing ||
+    apt-get install -qq -y --no-install-recommends $missing >/dev/null ||
     fail "apt-get failed; install these and try again:$missing"
 
 missing=$(missing_from "$@")
