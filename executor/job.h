@@ -53,6 +53,9 @@ uint8_t *cv_job_input(cv_job *job, size_t index);
 /* The window to announce to the peers. */
 size_t cv_job_window(const cv_job *job);
 
+/* The job's keys and mailboxes, for tests that watch its randomness. */
+cv_session *cv_job_session(cv_job *job);
+
 /* What the parties settle before a job starts. Keys come from fresh randomness. */
 typedef struct cv_job_agreement {
     cv_digest common_key;                /* the same at all parties */

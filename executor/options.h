@@ -3,6 +3,7 @@
 #define CV_EXECUTOR_OPTIONS_H
 
 #include "graph/graph.h"
+#include "mpc/protocol.h"
 
 /* A zeroed one asks for the defaults. */
 typedef struct cv_job_options {
@@ -18,5 +19,7 @@ typedef struct cv_job_options {
 /* Fills in the defaults, and refuses values that covey or a cluster of `parties` cannot run.
  * Afterwards `protocol` points to a constant string. Every other function takes settled options. */
 cv_status cv_job_options_settle(cv_job_options *options, unsigned parties);
+
+cv_scheme cv_job_scheme(const cv_job_options *options);
 
 #endif

@@ -1,0 +1,131 @@
+#include "executor/exchange.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/buffer.h"
+#include "base/bytes.h"
+#include "crypto/random.h"
+#include "graph/number.h"
+#include "kernels/shared/encoding.h"
+#include "mpc/crew.h"
+
+static cv_layout layout_of(const cv_job_options *options, const cv_value *value, unsigned party) {
+    cv_scheme scheme = cv_job_scheme(options);
+    return cv_layout_at(&scheme, value->type.dtype, value->visibility, party);
+}
+
+size_t cv_input_size(const cv_job_options *options, const cv_value *argument, unsigned party) {
+    cv_layout layout = layout_of(options, argument, party);
+    return layout.planes * layout.element_size * cv_type_count(&argument->type);
+}
+
+size_t cv_result_size(const cv_job_options *options, const cv_value *result, unsigned party) {
+    cv_layout layout = layout_of(options, result, party);
+    return layout.planes > 0 ? layout.element_size * cv_type_count(&result->type) : 0;
+}
+
+static cv_status refuse_element(const cv_scheme *scheme, const cv_type *type, const void *elements,
+                                size_t index, cv_bytes *position) {
+    size_t stride = cv_type_count(type);
+    for (unsigned axis = 0; axis < type->rank; axis++) {
+        stride /= (size_t)type->dims[axis];
+        CV_TRY(cv_bytes_printf(position, "%s%zu", axis > 0 ? ", " : "",
+                               index / stride % (size_t)type->dims[axis]));
+    }
+    double value;
+    cv_floats_load(&value, (const uint8_t *)elements + index * cv_dtype_size(type->dtype),
+                   type->dtype, 1);
+    return CV_FAIL(CV_ERR_INPUT,
+                   "element [%s] is %g, which is out of range: a secret or private float must be "
+                   "finite and below 2^%u in size; %s",
+                   type->rank > 0 ? (const char *)position->data : "", value, cv_range_bits(scheme),
+                   isfinite(value) ? "scale the data or use a wider ring"
+                                   : "fill or drop such values first");
+}
+
+static cv_status check_range(const cv_scheme *scheme, const cv_type *type, const void *elements) {
+    size_t count = cv_type_count(type),
+           good = cv_encode(scheme, type->dtype, elements, count, 0, NULL);
+    if (good == count)
+        return CV_OK;
+    cv_bytes position = {0};
+    cv_status status = refuse_element(scheme, type, elements, good, &position);
+    cv_bytes_free(&position);
+    return status;
+}
+
+/* `words` has room for a tile. */
+static cv_status split_secret(const cv_scheme *scheme, const cv_type *type, const uint8_t *elements,
+                              unsigned parties, uint8_t *const *pieces, cv_word *words) {
+    const cv_ring *ring = cv_ring_of(scheme, type->dtype);
+    size_t total = cv_type_count(type);
+    for (size_t start = 0; start < total; start += CV_TILE) {
+        size_t count = CV_MIN(total - start, CV_TILE);
+        cv_share shares[CV_MAX_PARTIES];
+        for (unsigned party = 0; party < parties; party++) {
+            shares[party] = (cv_share){ring, count, .parts = scheme->protocol->parts};
+            for (unsigned i = 0; i < scheme->protocol->parts; i++)
+                shares[party].part[i] = pieces[party] + (i * total + start) * ring->size;
+        }
+        cv_encode(scheme, type->dtype, elements + start * cv_dtype_size(type->dtype), count, 0,
+                  words);
+        CV_TRY(scheme->protocol->split(words, parties, shares));
+    }
+    return CV_OK;
+}
+
+static cv_status wipe_tile(cv_word *words, cv_status status) {
+    cv_wipe(words, CV_TILE * sizeof *words);
+    cv_buffer_free(words);
+    return status;
+}
+
+cv_status cv_input_split(const cv_job_options *options, const cv_value *argument,
+                         const void *elements, unsigned parties, uint8_t *const *pieces) {
+    cv_scheme scheme = cv_job_scheme(options);
+    if (argument->visibility != CV_PUBLIC)
+        CV_TRY(check_range(&scheme, &argument->type, elements));
+    if (argument->visibility == CV_SECRET) {
+        cv_word *words = cv_buffer_new(CV_TILE * sizeof *words);
+        CV_REQUIRE_MEMORY(words);
+        return wipe_tile(words,
+                         split_secret(&scheme, &argument->type, elements, parties, pieces, words));
+    }
+    for (unsigned party = 0; party < parties; party++)
+        if (cv_input_size(options, argument, party) > 0)
+            memcpy(pieces[party], elements, cv_input_size(options, argument, party));
+    return CV_OK;
+}
+
+static cv_status combine_secret(const cv_scheme *scheme, const cv_type *type, unsigned parties,
+                                const uint8_t *const *pieces, uint8_t *elements) {
+    const cv_ring *ring = cv_ring_of(scheme, type->dtype);
+    size_t total = cv_type_count(type);
+    cv_word *words = cv_buffer_new(CV_TILE * sizeof *words);
+    CV_REQUIRE_MEMORY(words);
+    for (size_t start = 0; start < total; start += CV_TILE) {
+        size_t count = CV_MIN(total - start, CV_TILE);
+        cv_ring_fill(ring, words, 0, count);
+        for (unsigned party = 0; party < parties; party++)
+            cv_ring_add(ring, words, words, pieces[party] + start * ring->size, count);
+        cv_decode(scheme, type->dtype, words, count, elements + start * cv_dtype_size(type->dtype));
+    }
+    return wipe_tile(words, CV_OK);
+}
+
+cv_status cv_result_combine(const cv_job_options *options, const cv_value *result, unsigned parties,
+                            const uint8_t *const *pieces, void *elements) {
+    cv_scheme scheme = cv_job_scheme(options);
+    if (result->visibility == CV_SECRET)
+        return combine_secret(&scheme, &result->type, parties, pieces, elements);
+    unsigned holder = result->visibility == CV_PUBLIC ? 0 : (unsigned)result->visibility;
+    size_t size = cv_result_size(options, result, holder);
+    if (size == 0)
+        return CV_OK;
+    for (unsigned party = 1; result->visibility == CV_PUBLIC && party < parties; party++)
+        CV_REQUIRE(memcmp(pieces[party], pieces[0], size) == 0, CV_ERR_PEER,
+                   "parties 0 and %u computed different public results", party);
+    memcpy(elements, pieces[holder], size);
+    return CV_OK;
+}

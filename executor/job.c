@@ -1,0 +1,212 @@
+#include "executor/job.h"
+
+#include <stdlib.h>
+
+#include "executor/runner.h"
+#include "kernels/shared/promote.h"
+#include "kernels/shared/tile.h"
+#include "kernels/view.h"
+
+enum { DEFAULT_WINDOW = 8 << 20, DEFAULT_TILES = 32 };
+
+struct cv_job {
+    cv_deferred report; /* first, so that it leads back to the job */
+    cv_job_setup setup;
+    cv_session session;
+    cv_arena arena;
+    cv_plan plan;
+    cv_tensor **inputs, **results;
+    cv_job_stats stats;
+};
+
+static const cv_block *main_block(const cv_job *job) {
+    return job->setup.graph->main;
+}
+
+static cv_status open_session(cv_job *job) {
+    const cv_job_setup *setup = &job->setup;
+    cv_job_limits limits = setup->limits;
+    cv_session_setup session = {
+        .scheme = cv_job_scheme(&setup->options),
+        .party = setup->party,
+        .parties = setup->parties,
+        .party_names = setup->party_names,
+        .scheduler = setup->scheduler,
+        .transport = setup->transport,
+        .window = limits.window != 0 ? limits.window : DEFAULT_WINDOW,
+        .concurrency = CV_MIN(setup->options.concurrency,
+                              limits.concurrency != 0 ? limits.concurrency : CV_MAX_CONCURRENCY),
+        .tiles = limits.tiles != 0 ? limits.tiles : DEFAULT_TILES,
+    };
+    return cv_session_init(&job->session, &session);
+}
+
+static cv_status prepare(cv_job *job) {
+    const cv_block *block = main_block(job);
+    CV_TRY(open_session(job));
+    CV_TRY(cv_plan_block(&job->arena, block, &job->plan));
+    job->inputs = cv_arena_alloc(&job->arena, block->arguments.count + block->results.count,
+                                 sizeof(cv_tensor *));
+    CV_REQUIRE_MEMORY(job->inputs);
+    job->results = job->inputs + block->arguments.count;
+    for (size_t i = 0; i < block->arguments.count; i++) {
+        const cv_value *argument = block->arguments.at[i];
+        CV_TRY(cv_tensor_new(&argument->type,
+                             cv_layout_at(&job->session.setup.scheme, argument->type.dtype,
+                                          argument->visibility, job->setup.party),
+                             &job->inputs[i]));
+    }
+    return CV_OK;
+}
+
+static void report(cv_deferred *deferred) {
+    cv_job *job = (cv_job *)deferred;
+    cv_error failure = job->session.failure;
+    job->setup.ended(job->setup.owner, failure.code != CV_OK ? &failure : NULL);
+}
+
+cv_status cv_job_new(const cv_job_setup *setup, cv_job **out) {
+    cv_job *job = calloc(1, sizeof *job);
+    CV_REQUIRE_MEMORY(job);
+    job->report.run = report;
+    job->setup = *setup;
+    cv_status status = prepare(job);
+    if (status != CV_OK)
+        cv_job_free(job);
+    *out = status == CV_OK ? job : NULL;
+    return status;
+}
+
+void cv_job_free(cv_job *job) {
+    if (job == NULL)
+        return;
+    const cv_block *block = main_block(job);
+    for (size_t i = 0; job->inputs != NULL && i < block->arguments.count + block->results.count;
+         i++)
+        cv_tensor_release(job->inputs[i]);
+    cv_session_free(&job->session);
+    cv_arena_free(&job->arena);
+    free(job);
+}
+
+uint8_t *cv_job_input(cv_job *job, size_t index) {
+    return job->inputs[index]->plane[0];
+}
+
+size_t cv_job_window(const cv_job *job) {
+    return job->session.setup.window;
+}
+
+cv_session *cv_job_session(cv_job *job) {
+    return &job->session;
+}
+
+/* A client may lie. Its shares must agree, and an i1 is cut to its bit. A narrow secret integer
+ * needs no cut, since the bits above its type's count as noise. */
+static cv_status check_inputs(cv_job *job, cv_ctx *ctx) {
+    const cv_scheme *scheme = cv_ctx_scheme(ctx);
+    size_t secrets = 0;
+    cv_share *shares =
+        cv_arena_alloc(&job->arena, main_block(job)->arguments.count, sizeof *shares);
+    CV_REQUIRE_MEMORY(shares);
+    for (size_t i = 0; i < main_block(job)->arguments.count; i++) {
+        cv_tensor *input = job->inputs[i];
+        for (unsigned plane = 0; input->type.dtype == CV_I1 && plane < input->layout.planes;
+             plane++)
+            cv_ring_mask(&cv_boolean_ring, input->plane[plane], input->plane[plane], 1,
+                         cv_type_count(&input->type));
+        if (input->layout.visibility == CV_SECRET)
+            shares[secrets++] = cv_share_of(scheme, input);
+    }
+    return scheme->protocol->check_inputs(ctx, shares, secrets);
+}
+
+/* The scope holds the only references to the inputs, so each is freed after its last use. */
+static cv_status execute(cv_job *job, cv_ctx *ctx) {
+    cv_scope scope = {.job = &job->setup, .plan = &job->plan};
+    uint64_t began = uv_hrtime();
+    CV_TRY(cv_tensors_release(job->inputs, main_block(job)->arguments.count,
+                              cv_scope_open(&scope, ctx, job->inputs)));
+    CV_TRY(cv_scope_close(&scope, cv_run_block(&scope), job->results));
+    job->stats = (cv_job_stats){(double)(uv_hrtime() - began) / 1e9, ctx->clock, ctx->bytes};
+    return CV_OK;
+}
+
+typedef struct release {
+    cv_share shares;
+    unsigned bits;
+    uint8_t *out;
+} release;
+
+static cv_status release_tile(cv_ctx *ctx, void *argument, size_t start, size_t count) {
+    const release *work = argument;
+    return cv_release(ctx, cv_share_slice(work->shares, start, count), work->bits,
+                      work->out + start * work->shares.ring->size);
+}
+
+/* Replaces a result by what the client is to get of it: one dense plane, or none. */
+static cv_status make_piece(cv_ctx *ctx, cv_tensor **result, cv_tensor **dense) {
+    const cv_scheme *scheme = cv_ctx_scheme(ctx);
+    CV_TRY(cv_tensors_release(result, 1, cv_view_dense(*result, dense)));
+    cv_layout layout = (*dense)->layout;
+    if (layout.visibility != CV_SECRET) {
+        *result = cv_tensor_retain(*dense);
+        return CV_OK;
+    }
+    layout.planes = 1;
+    CV_TRY(cv_tensor_new(&(*dense)->type, layout, result));
+    release work = {cv_share_of(scheme, *dense), cv_value_bits(scheme, (*dense)->type.dtype),
+                    (*result)->plane[0]};
+    return cv_for_tiles(ctx, work.shares.count, CV_TILE, release_tile, &work);
+}
+
+static cv_status make_pieces(cv_job *job, cv_ctx *ctx) {
+    CV_TRY(cv_check(ctx));
+    for (size_t i = 0; i < main_block(job)->results.count; i++) {
+        cv_tensor *dense = NULL;
+        CV_TRY(cv_tensors_release(&dense, 1, make_piece(ctx, &job->results[i], &dense)));
+    }
+    return CV_OK;
+}
+
+static cv_status run_phases(cv_job *job, cv_ctx *root) {
+    static cv_status (*const phases[])(cv_job *, cv_ctx *) = {check_inputs, execute, make_pieces};
+    cv_family family = cv_ctx_family(root);
+    for (size_t i = 0; i < CV_COUNT(phases); i++) {
+        cv_ctx ctx;
+        cv_ctx_fork(family, i, &ctx);
+        CV_TRY(cv_ctx_close(&ctx, phases[i](job, &ctx)));
+    }
+    return cv_session_confirm(&job->session);
+}
+
+static void run(void *argument) {
+    cv_job *job = argument;
+    cv_ctx root;
+    cv_ctx_open(&root, &job->session);
+    cv_session_fail(&job->session, run_phases(job, &root));
+    cv_scheduler_defer(job->setup.scheduler, &job->report);
+}
+
+cv_status cv_job_start(cv_job *job, const cv_job_agreement *agreement) {
+    CV_TRY(cv_session_start(&job->session, &agreement->common_key, agreement->pair_keys,
+                            agreement->windows));
+    return cv_fiber_spawn(job->setup.scheduler, run, job);
+}
+
+cv_status cv_job_deliver(cv_job *job, unsigned peer, const uint8_t head[CV_FRAME_HEAD_SIZE],
+                         void *body, size_t body_size) {
+    return cv_mailbox_deliver(&job->session.mailboxes[peer], head, body, body_size);
+}
+
+void cv_job_cancel(cv_job *job, const cv_error *cause) {
+    cv_session_fail(&job->session, cv_error_raise(cause));
+}
+
+const uint8_t *cv_job_result(const cv_job *job, size_t index) {
+    return job->results[index]->plane[0];
+}
+
+cv_job_stats cv_job_measure(const cv_job *job) {
+    return job->stats;
+}

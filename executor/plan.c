@@ -1,0 +1,69 @@
+#include "executor/plan.h"
+
+#include "executor/table.h"
+
+/* The step that makes `value`, if one of this block does. */
+static cv_step *maker_of(const cv_plan *plan, cv_step *const *makers, const cv_value *value) {
+    return value->block == plan->block ? makers[value->slot] : NULL;
+}
+
+static cv_status plan_step(cv_arena *arena, const cv_op *op, cv_step *step) {
+    const char *lack;
+    step->op = op;
+    step->kernel = cv_kernel_for(op, &lack);
+    CV_REQUIRE(step->kernel != NULL, CV_ERR_INTERNAL, "no kernel for %s", lack);
+    if (op->region_count == 0)
+        return CV_OK;
+    step->regions = cv_arena_alloc(arena, op->region_count, sizeof(cv_plan));
+    CV_REQUIRE_MEMORY(step->regions);
+    for (size_t i = 0; i < op->region_count; i++)
+        CV_TRY(cv_plan_block(arena, op->regions[i], &step->regions[i]));
+    return CV_OK;
+}
+
+static void count_uses(cv_plan *plan, cv_step **makers, cv_step *step) {
+    for (size_t i = 0; i < cv_op_use_count(step->op); i++) {
+        const cv_value *value = cv_op_use(step->op, i);
+        cv_step *maker = maker_of(plan, makers, value);
+        if (value->block == plan->block)
+            plan->uses[value->slot]++;
+        if (maker != NULL) {
+            maker->user_count++;
+            step->dependencies++;
+        }
+    }
+    for (size_t i = 0; i < step->op->results.count; i++)
+        makers[step->op->results.at[i]->slot] = step;
+}
+
+/* In program order, so that each maker's list has its room before its users come. */
+static cv_status list_users(cv_arena *arena, cv_plan *plan, cv_step *const *makers) {
+    for (size_t index = 0; index < plan->block->op_count; index++) {
+        cv_step *step = &plan->steps[index];
+        step->users = cv_arena_alloc(arena, step->user_count, sizeof(size_t));
+        CV_REQUIRE_MEMORY(step->users);
+        step->user_count = 0;
+        for (size_t i = 0; i < cv_op_use_count(step->op); i++) {
+            cv_step *maker = maker_of(plan, makers, cv_op_use(step->op, i));
+            if (maker != NULL)
+                maker->users[maker->user_count++] = index;
+        }
+    }
+    return CV_OK;
+}
+
+cv_status cv_plan_block(cv_arena *arena, const cv_block *block, cv_plan *out) {
+    cv_step **makers = cv_arena_alloc(arena, block->slot_count, sizeof(cv_step *));
+    *out = (cv_plan){block, cv_arena_alloc(arena, block->op_count, sizeof(cv_step)),
+                     cv_arena_alloc(arena, block->slot_count, sizeof(size_t))};
+    CV_REQUIRE(makers != NULL && out->steps != NULL && out->uses != NULL, CV_ERR_MEMORY,
+               "out of memory");
+    for (size_t i = 0; i < block->op_count; i++) {
+        CV_TRY(plan_step(arena, block->ops[i], &out->steps[i]));
+        count_uses(out, makers, &out->steps[i]);
+    }
+    for (size_t i = 0; i < block->results.count; i++)
+        if (block->results.at[i]->block == block)
+            out->uses[block->results.at[i]->slot]++;
+    return list_users(arena, out, makers);
+}

@@ -1,0 +1,35 @@
+/* What is worked out once for each block, however often it runs: kernels, uses and dependencies. */
+#ifndef CV_EXECUTOR_PLAN_H
+#define CV_EXECUTOR_PLAN_H
+
+#include "kernels/kernel.h"
+
+/* An op uses its operands and all that its regions capture. Each mention counts as one use. */
+static inline size_t cv_op_use_count(const cv_op *op) {
+    return op->operands.count + op->captures.count;
+}
+
+static inline const cv_value *cv_op_use(const cv_op *op, size_t index) {
+    return index < op->operands.count ? op->operands.at[index]
+                                      : op->captures.at[index - op->operands.count];
+}
+
+typedef struct cv_step {
+    const cv_op *op;
+    cv_kernel kernel;
+    struct cv_plan *regions;
+    size_t dependencies; /* its uses of results of its own block */
+    size_t *users;       /* the steps that use its results, once for each use */
+    size_t user_count;
+} cv_step;
+
+typedef struct cv_plan {
+    const cv_block *block;
+    cv_step *steps; /* in program order */
+    size_t *uses;   /* for each slot; being returned counts as one */
+} cv_plan;
+
+/* Every op must have a kernel. The plan lives in `arena`. */
+cv_status cv_plan_block(cv_arena *arena, const cv_block *block, cv_plan *out);
+
+#endif

@@ -1,0 +1,52 @@
+#include "executor/scope.h"
+
+static void keep(cv_scope *scope, const cv_value *value, cv_tensor *tensor, uint32_t clock) {
+    cv_slot *slot = &scope->slots[value->slot];
+    slot->tensor = slot->uses > 0 ? cv_tensor_retain(tensor) : NULL;
+    slot->clock = clock;
+}
+
+cv_status cv_scope_open(cv_scope *scope, cv_ctx *ctx, cv_tensor *const *arguments) {
+    const cv_block *block = scope->plan->block;
+    uint8_t *room;
+    CV_TRY(cv_ctx_alloc(ctx, block->slot_count * sizeof(cv_slot), &room));
+    scope->slots = (cv_slot *)room;
+    scope->family = cv_ctx_family(ctx);
+    for (size_t i = 0; i < block->slot_count; i++)
+        scope->slots[i] = (cv_slot){.uses = scope->plan->uses[i]};
+    for (size_t i = 0; i < block->arguments.count; i++) {
+        keep(scope, block->arguments.at[i], arguments[i], ctx->clock);
+        scope->is_widened |= arguments[i]->type.rank != block->arguments.at[i]->type.rank;
+    }
+    return CV_OK;
+}
+
+cv_status cv_scope_close(cv_scope *scope, cv_status status, cv_tensor **results) {
+    const cv_block *block = scope->plan->block;
+    for (size_t i = 0; status == CV_OK && i < block->results.count; i++)
+        results[i] = cv_tensor_retain(cv_scope_find(scope, block->results.at[i])->tensor);
+    for (size_t i = 0; i < block->slot_count; i++)
+        cv_tensor_release(scope->slots[i].tensor);
+    return status;
+}
+
+cv_slot *cv_scope_find(const cv_scope *scope, const cv_value *value) {
+    while (scope->plan->block != value->block)
+        scope = scope->parent;
+    return &scope->slots[value->slot];
+}
+
+void cv_scope_advance(cv_scope *scope, const cv_op *op, cv_tensor *const *results, uint32_t clock) {
+    for (size_t i = 0; i < op->results.count; i++)
+        keep(scope, op->results.at[i], results[i], clock);
+    for (size_t i = 0; i < cv_op_use_count(op); i++) {
+        const cv_value *value = cv_op_use(op, i);
+        if (value->block != scope->plan->block)
+            continue;
+        cv_slot *slot = &scope->slots[value->slot];
+        if (--slot->uses == 0) {
+            cv_tensor_release(slot->tensor);
+            slot->tensor = NULL;
+        }
+    }
+}

@@ -1,0 +1,119 @@
+/* One op: its fork, its kernel, its regions, and the checks and log lines that options ask for. */
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "executor/runner.h"
+#include "kernels/shared/encoding.h"
+#include "kernels/shared/promote.h"
+
+typedef struct running {
+    cv_scope *scope;
+    const cv_step *step;
+} running;
+
+static cv_status run_region(const cv_call *call, cv_ctx *ctx, size_t region,
+                            cv_tensor *const *arguments, cv_tensor **results) {
+    const running *outer = call->executor;
+    cv_scope scope = {
+        .job = outer->scope->job,
+        .plan = &outer->step->regions[region],
+        .parent = outer->scope,
+        .is_private = outer->scope->is_private || cv_is_private(call->op->visibility),
+    };
+    void *mark = cv_ctx_mark(ctx);
+    CV_TRY(cv_scope_open(&scope, ctx, arguments));
+    return cv_ctx_rewind(ctx, mark, cv_scope_close(&scope, cv_run_block(&scope), results));
+}
+
+static const char *audience(const cv_scope *scope, cv_visibility visibility) {
+    if (cv_is_private(visibility))
+        return scope->job->party_names[visibility];
+    return visibility == CV_PUBLIC ? "public" : "secret";
+}
+
+static cv_status check_result(const cv_scope *scope, const cv_call *call, size_t index) {
+    const cv_value *value = call->op->results.at[index];
+    const cv_tensor *result = call->results[index];
+    CV_REQUIRE(result != NULL, CV_ERR_INTERNAL, "type check: result %zu is missing", index);
+    bool is_widened = scope->is_widened && cv_opcode_is_elementwise(call->op->code);
+    cv_type type = is_widened ? cv_elementwise_type(call) : value->type;
+    cv_layout layout =
+        cv_layout_at(cv_ctx_scheme(call->ctx), type.dtype, value->visibility, scope->job->party);
+    bool is_held_right = result->layout.visibility == layout.visibility &&
+                         result->layout.planes == layout.planes &&
+                         result->layout.element_size == layout.element_size;
+    CV_REQUIRE(is_held_right && cv_type_equal(&result->type, &type), CV_ERR_INTERNAL,
+               "type check: result %zu is %s %s in %u planes, expected %s %s in %u", index,
+               audience(scope, result->layout.visibility), cv_type_name(&result->type).text,
+               result->layout.planes, audience(scope, layout.visibility), cv_type_name(&type).text,
+               layout.planes);
+    return CV_OK;
+}
+
+/* Rounds and bytes do not depend on any secret or private value. Times would, and are left out. */
+static void log_op(const cv_scope *scope, const cv_call *call, uint32_t rounds) {
+    const cv_op *op = call->op;
+    char line[CV_MESSAGE_SIZE / 2];
+    (void)snprintf(
+        line, sizeof line,
+        "%s:%" PRIu32 ":%" PRIu32 ": %s: %s %s, %" PRIu32 " rounds, %" PRIu64 " bytes",
+        op->location.file, op->location.line, op->location.column, cv_opcode_name(op->code),
+        audience(scope, op->results.count > 0 ? op->results.at[0]->visibility : op->visibility),
+        op->results.count > 0 ? cv_type_name(&call->results[0]->type).text : "()", rounds,
+        call->ctx->bytes);
+    scope->job->log(scope->job->owner, line);
+}
+
+/* Of another party's private op there is only the type. */
+static cv_status leave_to_owner(const cv_call *call) {
+    const cv_op *op = call->op;
+    for (size_t i = 0; i < op->results.count; i++) {
+        cv_type type = cv_opcode_is_elementwise(op->code) ? cv_elementwise_type(call)
+                                                          : op->results.at[i]->type;
+        CV_TRY(cv_tensor_new_here(call->ctx, &type, op->visibility, &call->results[i]));
+    }
+    return CV_OK;
+}
+
+static cv_status call_kernel(const cv_step *step, const cv_call *call) {
+    const cv_op *op = call->op;
+    if (cv_is_anothers(call->ctx, op->visibility))
+        return leave_to_owner(call);
+    for (size_t i = 0; op->visibility == CV_SECRET && i < op->operands.count; i++)
+        CV_TRY(cv_witness_public(call->ctx, call->operands[i]));
+    return step->kernel(call);
+}
+
+static cv_status perform(const running *state, const cv_call *call) {
+    cv_scope *scope = state->scope;
+    uint32_t clock = call->ctx->clock;
+    CV_TRY(call_kernel(state->step, call));
+    for (size_t i = 0; scope->job->options.type_check && i < call->op->results.count; i++)
+        CV_TRY(check_result(scope, call, i));
+    if (scope->job->options.log_ops && !scope->is_private)
+        log_op(scope, call, call->ctx->clock - clock);
+    cv_scope_advance(scope, call->op, call->results, call->ctx->clock);
+    return CV_OK;
+}
+
+static cv_status run_in_fork(running *state, cv_ctx *ctx) {
+    const cv_op *op = ctx->op;
+    cv_tensor **operands;
+    CV_TRY(cv_tensors_new(ctx, op->operands.count + op->results.count, &operands));
+    for (size_t i = 0; i < cv_op_use_count(op); i++) {
+        const cv_slot *slot = cv_scope_find(state->scope, cv_op_use(op, i));
+        ctx->clock = CV_MAX(ctx->clock, slot->clock);
+        if (i < op->operands.count)
+            operands[i] = slot->tensor;
+    }
+    cv_call call = {ctx, op, operands, operands + op->operands.count, run_region, state};
+    return cv_tensors_release(call.results, op->results.count, perform(state, &call));
+}
+
+cv_status cv_run_step(cv_scope *scope, size_t index) {
+    running state = {scope, &scope->plan->steps[index]};
+    cv_ctx ctx;
+    cv_ctx_fork(scope->family, index, &ctx);
+    ctx.op = state.step->op;
+    return cv_ctx_close(&ctx, run_in_fork(&state, &ctx));
+}

@@ -1,0 +1,10 @@
+/* Kernels of the ops with regions, whatever their visibility. */
+#ifndef CV_KERNELS_CONTROL_H
+#define CV_KERNELS_CONTROL_H
+
+#include "kernels/kernel.h"
+
+cv_status cv_kernel_while(const cv_call *call);
+cv_status cv_kernel_reduce(const cv_call *call);
+
+#endif

@@ -1,0 +1,76 @@
+/* What a protocol supplies. All else is written once above it; callers use mpc/primitives.h.
+ *
+ * Every party calls each primitive, in a fiber, on at most a few tiles of words. Temporaries come
+ * from the context, and the caller frees them. The ring is the job's or the Boolean one. */
+#ifndef CV_MPC_PROTOCOL_H
+#define CV_MPC_PROTOCOL_H
+
+#include "mpc/share.h"
+
+/* A map that is linear in each operand, on words in the clear. `out` is neither operand. */
+typedef struct cv_bilinear {
+    cv_status (*apply)(const struct cv_bilinear *map, const cv_ring *ring, const void *a,
+                       const void *b, void *out, size_t out_count);
+} cv_bilinear;
+
+struct cv_protocol {
+    const char *name;
+    unsigned least_parties, most_parties;
+    unsigned parts, partial_parts; /* words that each party holds of one element */
+
+    /* At a client: shares `values` with fresh randomness, one share for each party. */
+    cv_status (*split)(const void *values, unsigned parties, const cv_share *out);
+
+    /* Refuses shares from a client, of any size, that are not one consistent sharing. Returns only
+     * when every peer has got this far. */
+    cv_status (*check_inputs)(cv_ctx *ctx, const cv_share *inputs, size_t count);
+
+    /* Shares words that only `owner` has; the others pass NULL. */
+    cv_status (*input)(cv_ctx *ctx, unsigned owner, const void *values, cv_share out);
+
+    /* Adds public words to `x`, in place and without messages. */
+    void (*add_constant)(cv_ctx *ctx, const void *values, cv_share x);
+
+    /* Uniform words that no party knows. */
+    cv_status (*random)(cv_ctx *ctx, cv_share out);
+
+    /* Gives the words to the parties whose bits are set in `recipients`; the others pass NULL. */
+    cv_status (*open)(cv_ctx *ctx, cv_share x, uint32_t recipients, void *out);
+
+    /* For a client: freshly masked words whose sum over the parties is x. */
+    cv_status (*release)(cv_ctx *ctx, cv_share x, void *out);
+
+    /* Proves that all so far was computed honestly. It runs before anything is opened or released.
+     * NULL where parties are trusted to follow the protocol. */
+    cv_status (*check)(cv_ctx *ctx);
+
+    /* Add map(x, y), of any size, or x to a sum, without messages. The caller updates its flags. */
+    cv_status (*add_product)(cv_ctx *ctx, cv_partial sum, const cv_bilinear *map, cv_share x,
+                             cv_share y);
+    cv_status (*add_share)(cv_ctx *ctx, cv_partial sum, cv_share x);
+
+    /* The sum as a share that is right in its low `bits` bits. Overwrites the sum. */
+    cv_status (*reduce)(cv_ctx *ctx, cv_partial sum, unsigned bits, cv_share out);
+
+    /* These three round up or down at random without bias, so an integer comes out exact. With k
+     * the ring's bits, a sum lies in [−2^(k−3), 2^(k−3)) and a share in [−2^(k−2), 2^(k−2)). */
+    cv_status (*truncate_partial)(cv_ctx *ctx, cv_partial sum, unsigned shift, cv_share out);
+    cv_status (*truncate)(cv_ctx *ctx, cv_share x, unsigned shift, cv_share out);
+    cv_status (*scale)(cv_ctx *ctx, cv_share x, const double *factors, cv_share out);
+
+    /* Bits [low, high) of two words whose sum is x, as Boolean shares of high − low rows. */
+    cv_status (*addends)(cv_ctx *ctx, cv_share x, unsigned low, unsigned high, cv_share a,
+                         cv_share b);
+
+    /* One row of bits as words of 0 or 1. */
+    cv_status (*bit_to_ring)(cv_ctx *ctx, cv_share bits, cv_share out);
+
+    /* Faster versions of the circuits of the same names in mpc/circuits/, or NULL. */
+    cv_status (*sign)(cv_ctx *ctx, cv_share x, unsigned low, unsigned high, cv_share out);
+    cv_status (*times_bit)(cv_ctx *ctx, cv_share bits, cv_share x, cv_share out);
+};
+
+/* Every protocol, ending with NULL. The first is the default. */
+extern const cv_protocol *const cv_protocols[];
+
+#endif

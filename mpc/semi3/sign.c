@@ -1,0 +1,143 @@
+/* The top bit of m − λ is that of m, that of λ, and the borrow "λ > m" from the bits below.
+ *
+ * Those are cut into digits. For each digit of λ the dealer deals a table, with a row "digit > j"
+ * for every j but the largest. Parties 1 and 2 look up their halves of "greater" and "equal" by the
+ * digit of m, and a tree combines the digits. Everything is bit-sliced, look-ups included, so no
+ * address depends on m. */
+#include <string.h>
+
+#include "mpc/circuits/carry.h"
+#include "mpc/primitives.h"
+#include "mpc/semi3/semi3.h"
+#include "runtime/bitslice.h"
+#include "runtime/vectorize.h"
+
+enum { DIGIT_BITS = 4, TABLE_ROWS = (1 << DIGIT_BITS) - 1 };
+
+typedef struct digits {
+    const uint8_t *rows; /* of λ or m, with the top bit last */
+    size_t row_size;
+    unsigned bits, count; /* below the top */
+} digits;
+
+static unsigned digit_bits(const digits *word, unsigned digit) {
+    return CV_MIN(word->bits - digit * DIGIT_BITS, DIGIT_BITS);
+}
+
+static const uint8_t *digit_row(const digits *word, unsigned digit, unsigned bit) {
+    return word->rows + (digit * DIGIT_BITS + bit) * word->row_size;
+}
+
+static size_t table_size(const digits *word) {
+    size_t whole = word->bits / DIGIT_BITS, rest = word->bits % DIGIT_BITS;
+    return (whole * TABLE_ROWS + (1U << rest) - 1) * word->row_size;
+}
+
+/* From one row of the table of the lower bits, the two rows with one more `bit` on top. */
+CV_VECTORIZED static void extend_row(uint8_t *lower, uint8_t *upper, const uint8_t *bit,
+                                     size_t size) {
+    CV_INDEPENDENT_STEPS for (size_t i = 0; i < size; i++) {
+        upper[i] = lower[i] & bit[i];
+        lower[i] |= bit[i];
+    }
+}
+
+static void fill_table(const digits *mask, unsigned digit, uint8_t *table) {
+    size_t size = mask->row_size;
+    for (unsigned bit = 0; bit < digit_bits(mask, digit); bit++) {
+        const uint8_t *row = digit_row(mask, digit, bit);
+        size_t half = (size_t)1 << bit;
+        for (size_t j = 0; j + 1 < half; j++)
+            extend_row(table + j * size, table + (half + j) * size, row, size);
+        memcpy(table + (half - 1) * size, row, size);
+    }
+}
+
+CV_VECTORIZED static void choose_row(uint8_t *out, const uint8_t *bit, const uint8_t *if_clear,
+                                     const uint8_t *if_set, size_t size) {
+    CV_INDEPENDENT_STEPS for (size_t i = 0; i < size; i++) out[i] =
+        if_clear[i] ^ (bit[i] & (if_clear[i] ^ if_set[i]));
+}
+
+/* Each element's bit of choices[its digit]. `room` holds half as many rows as there are choices. */
+static void look_up(const digits *masked, unsigned digit, const uint8_t *const *choices,
+                    uint8_t *room, uint8_t *out) {
+    const uint8_t *left[TABLE_ROWS + 1];
+    unsigned bits = digit_bits(masked, digit);
+    memcpy(left, choices, sizeof left[0] << bits);
+    for (unsigned bit = 0; bit < bits; bit++) {
+        size_t pairs = (size_t)1 << (bits - 1 - bit);
+        for (size_t j = 0; j < pairs; j++) {
+            uint8_t *chosen = pairs == 1 ? out : room + j * masked->row_size;
+            choose_row(chosen, digit_row(masked, digit, bit), left[2 * j], left[2 * j + 1],
+                       masked->row_size);
+            left[j] = chosen;
+        }
+    }
+}
+
+/* Entry j of a table is "digit ≥ j": always for 0, the dealt rows, and never past the largest. */
+static cv_status compare_digits(cv_ctx *ctx, const digits *masked, const uint8_t *tables,
+                                uint8_t *greater, uint8_t *equal) {
+    size_t size = masked->row_size;
+    uint8_t *always, *never, *room;
+    CV_TRY(cv_ctx_alloc(ctx, size, &always));
+    CV_TRY(cv_ctx_alloc(ctx, size, &never));
+    CV_TRY(cv_ctx_alloc(ctx, size << (DIGIT_BITS - 1), &room));
+    memset(always, cv_ctx_party(ctx) == 1 ? 0xff : 0, size);
+    memset(never, 0, size);
+    for (unsigned digit = 0; digit < masked->count; digit++) {
+        const uint8_t *at_least[TABLE_ROWS + 2] = {always};
+        unsigned values = 1U << digit_bits(masked, digit);
+        for (unsigned j = 1; j < values; j++, tables += size)
+            at_least[j] = tables;
+        at_least[values] = never;
+        look_up(masked, digit, at_least + 1, room, greater + digit * size);
+        look_up(masked, digit, at_least, room, equal + digit * size);
+    }
+    cv_ring_subtract(&cv_boolean_ring, equal, equal, greater, masked->count * size);
+    return CV_OK;
+}
+
+/* Fills two linear sums with a row for each digit, and `top` with this party's word of the top. */
+static cv_status start_tree(cv_ctx *ctx, cv_share x, unsigned low, digits word, cv_share greater,
+                            cv_share equal, uint8_t *top) {
+    uint8_t *known, *rows, *tables = NULL;
+    CV_TRY(cv_semi3_known(ctx, x, &known));
+    CV_TRY(cv_ctx_alloc(ctx, (word.bits + 1) * word.row_size, &rows));
+    cv_bitslice(rows, known, x.ring->size, x.count, low, low + word.bits + 1);
+    memcpy(top, rows + word.bits * word.row_size, word.row_size);
+    word.rows = rows;
+    if (cv_is_dealer(ctx)) {
+        CV_TRY(cv_ctx_alloc(ctx, table_size(&word), &tables));
+        for (unsigned digit = 0; digit < word.count; digit++)
+            fill_table(&word, digit, tables + (size_t)digit * TABLE_ROWS * word.row_size);
+        cv_share_zero(greater);
+        cv_share_zero(equal);
+    }
+    cv_halves dealt;
+    CV_TRY(cv_semi3_deal(ctx, &cv_boolean_ring, table_size(&word), 8, tables, &dealt));
+    if (cv_is_dealer(ctx))
+        return CV_OK;
+    return compare_digits(ctx, &word, dealt.own, greater.part[0], equal.part[0]);
+}
+
+/* 5 / 42 for 64 bits, and 4 / 20 for 32. */
+cv_status cv_semi3_sign(cv_ctx *ctx, cv_share x, unsigned low, unsigned high, cv_share out) {
+    unsigned bits = high - low - 1;
+    digits word = {NULL, out.count, bits, (bits + DIGIT_BITS - 1) / DIGIT_BITS};
+    cv_partial greater, equal, sign;
+    uint8_t *top;
+    CV_TRY(cv_partial_new(ctx, out.ring, word.count * out.count, false, &greater));
+    CV_TRY(cv_partial_new(ctx, out.ring, word.count * out.count, false, &equal));
+    CV_TRY(cv_words_new(ctx, out.ring, out.count, &top));
+    void *mark = cv_ctx_mark(ctx);
+    CV_TRY(
+        cv_ctx_rewind(ctx, mark, start_tree(ctx, x, low, word, greater.terms, equal.terms, top)));
+    greater.is_empty = equal.is_empty = false;
+    CV_TRY(cv_carry(ctx, greater, equal, word.count, &sign));
+    if (cv_ctx_party(ctx) != 2)
+        cv_ring_add(out.ring, sign.terms.part[0], sign.terms.part[0], top, out.count);
+    sign.is_linear = false;
+    return cv_reduce(ctx, sign, out.ring->bits, out);
+}

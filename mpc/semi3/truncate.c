@@ -1,0 +1,115 @@
+/* Division of z = c − ρ, where parties 1 and 2 hold c and the dealer holds ρ, that cannot wrap.
+ *
+ * With k the ring's bits and z in [−2^(k−2), 2^(k−2)), let c' = c + 2^(k−2), a = msb(c') and
+ * b = msb(ρ). Then c' − ρ is below 2^(k−1), so as integers
+ *
+ *     z = (c' − 2^(k−2)) − ρ + 2^k·(1 − a)·b
+ *
+ * and each term is divided on its own. The low bits of ρ are uniform, and so the difference of the
+ * two floors rounds up with a chance equal to the fraction. */
+#include "mpc/semi3/semi3.h"
+
+static cv_word quarter_of(const cv_ring *ring) {
+    return (cv_word)1 << (ring->bits - 2);
+}
+
+/* Halves of b modulo 2^shift, and of ρ >> shift. */
+static cv_status deal_mask(cv_ctx *ctx, const uint8_t *rho, unsigned shift, cv_share out,
+                           cv_halves *top, cv_halves *high) {
+    const cv_ring *ring = out.ring;
+    uint8_t *b = NULL, *h = NULL;
+    if (cv_is_dealer(ctx)) {
+        CV_TRY(cv_words_new(ctx, ring, out.count, &b));
+        CV_TRY(cv_words_new(ctx, ring, out.count, &h));
+        cv_ring_shift_right(ring, b, rho, ring->bits - 1, out.count);
+        cv_ring_shift_right(ring, h, rho, shift, out.count);
+    }
+    CV_TRY(cv_semi3_deal(ctx, ring, out.count, shift, b, top));
+    return cv_semi3_deal(ctx, ring, out.count, ring->bits, h, high);
+}
+
+/* `known` is c or ρ, and may be part 0 of `out`. With K = 2^(k−shift), the parties swap
+ * ui = (1 − a)·bi + si, and then m = (c' >> shift) − 2^(k−2−shift) + K·(u1 + u2) and λi = hi +
+ * K·si. */
+static cv_status divide(cv_ctx *ctx, const uint8_t *known, unsigned shift, cv_share out) {
+    const cv_ring *ring = out.ring;
+    size_t count = out.count;
+    unsigned rest = ring->bits - shift;
+    cv_halves b, h, s;
+    CV_TRY(deal_mask(ctx, known, shift, out, &b, &h));
+    CV_TRY(cv_semi3_draw(ctx, ring, count, &s));
+    if (cv_is_dealer(ctx)) {
+        for (unsigned i = 0; i < 2; i++)
+            cv_ring_add_shifted(ring, out.part[i], h.of[i], s.of[i], rest, count);
+        return CV_OK;
+    }
+    uint8_t *m = out.part[0], *u = b.own;
+    cv_ring_add_shifted(ring, out.part[1], h.own, s.own, rest, count);
+    cv_ring_add_word(ring, m, known, quarter_of(ring), count);
+    cv_ring_unless_top(ring, u, m, b.own, count);
+    cv_ring_add(ring, u, u, s.own, count);
+    cv_ring_shift_right(ring, m, m, shift, count);
+    cv_ring_add_word(ring, m, m, -(quarter_of(ring) >> shift), count);
+    CV_TRY(cv_semi3_exchange(ctx, ring, count, shift, u));
+    cv_ring_add_shifted(ring, m, m, u, rest, count);
+    return CV_OK;
+}
+
+/* 1 / 15 for a shift of 18, which must be from 1 to k − 2. */
+cv_status cv_semi3_truncate(cv_ctx *ctx, cv_share x, unsigned shift, cv_share out) {
+    uint8_t *known;
+    CV_TRY(cv_semi3_known(ctx, x, &known));
+    return divide(ctx, known, shift, out);
+}
+
+/* 2 / 31 for a shift of 18, which must be at most k − 3. Parties 1 and 2 mask their words, which
+ * gives c, and the dealer takes its own from the mask, which gives ρ. */
+cv_status cv_semi3_truncate_partial(cv_ctx *ctx, cv_partial sum, unsigned shift, cv_share out) {
+    uint8_t *known = out.part[0];
+    CV_TRY(cv_semi3_remask(ctx, sum.terms.part[0], out.ring->bits, out));
+    if (cv_is_dealer(ctx)) {
+        cv_ring_add(out.ring, known, out.part[0], out.part[1], out.count);
+        cv_ring_subtract(out.ring, known, known, sum.terms.part[0], out.count);
+    }
+    return divide(ctx, known, shift + 1, out);
+}
+
+/* The dealer's term of z·factor for a = 1, and what a = 0 changes in it. */
+static cv_status deal_scaled_mask(cv_ctx *ctx, cv_share x, const double *factors, cv_halves *plain,
+                                  cv_halves *change) {
+    const cv_ring *ring = x.ring;
+    uint8_t *rho = NULL, *wrapped = NULL;
+    if (cv_is_dealer(ctx)) {
+        CV_TRY(cv_semi3_known(ctx, x, &rho));
+        CV_TRY(cv_words_new(ctx, ring, x.count, &wrapped));
+        cv_ring_shift_right(ring, wrapped, rho, ring->bits - 1, x.count);
+        cv_ring_scale(ring, wrapped, rho, wrapped, factors, x.count);
+        cv_ring_scale(ring, rho, rho, NULL, factors, x.count);
+        cv_ring_subtract(ring, wrapped, wrapped, rho, x.count);
+    }
+    CV_TRY(cv_semi3_deal(ctx, ring, x.count, ring->bits, rho, plain));
+    return cv_semi3_deal(ctx, ring, x.count, ring->bits, wrapped, change);
+}
+
+/* 1 / 32. The terms are multiplied by the factor in wide arithmetic, so that it keeps all its
+ * 53 bits while x may use the whole range. The dealer does not know a, and so deals for both. */
+cv_status cv_semi3_scale(cv_ctx *ctx, cv_share x, const double *factors, cv_share out) {
+    const cv_ring *ring = x.ring;
+    cv_halves plain, change;
+    CV_TRY(deal_scaled_mask(ctx, x, factors, &plain, &change));
+    if (cv_is_dealer(ctx))
+        return cv_semi3_remask(ctx, NULL, ring->bits, out);
+    uint8_t *shifted = out.part[0], *term = out.part[1], *sum = change.own;
+    cv_ring_add_word(ring, shifted, x.part[0], quarter_of(ring), x.count);
+    cv_ring_unless_top(ring, sum, shifted, change.own, x.count);
+    cv_ring_add(ring, sum, sum, plain.own, x.count);
+    cv_ring_negate(ring, sum, sum, x.count);
+    if (cv_ctx_party(ctx) == 1) {
+        /* c' − 2^(k−2) is c, and negative where adding the quarter carried out. */
+        cv_ring_shift_right(ring, term, x.part[0], ring->bits - 1, x.count);
+        cv_ring_unless_top(ring, term, shifted, term, x.count);
+        cv_ring_scale(ring, term, x.part[0], term, factors, x.count);
+        cv_ring_add(ring, sum, sum, term, x.count);
+    }
+    return cv_semi3_remask(ctx, sum, ring->bits, out);
+}
