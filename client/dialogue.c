@@ -9,7 +9,7 @@
 enum { CHUNK_SIZE = 256 << 10 };
 
 static const char *party_name(const cv_dialogue *dialogue) {
-    return dialogue->plan->cluster->parties[dialogue->party].name;
+    return dialogue->parcel->cluster->parties[dialogue->party].name;
 }
 
 /* The first place, from `at` on, that has bytes left. Its index is `count` if there is none. */
@@ -21,25 +21,26 @@ static cv_progress next_bytes(cv_progress at, const cv_pieces *pieces, size_t co
 }
 
 static cv_progress next_input(const cv_dialogue *dialogue) {
-    const cv_plan *plan = dialogue->plan;
-    return next_bytes(dialogue->sent, plan->inputs, plan->program->argument_count, dialogue->party);
+    const cv_parcel *parcel = dialogue->parcel;
+    return next_bytes(dialogue->sent, parcel->inputs, parcel->program->argument_count,
+                      dialogue->party);
 }
 
 static cv_progress next_result(const cv_dialogue *dialogue) {
-    const cv_plan *plan = dialogue->plan;
-    return next_bytes(dialogue->received, plan->results, plan->program->result_count,
+    const cv_parcel *parcel = dialogue->parcel;
+    return next_bytes(dialogue->received, parcel->results, parcel->program->result_count,
                       dialogue->party);
 }
 
 /* ---- Requests ---- */
 
 bool cv_dialogue_has_offered(const cv_dialogue *dialogue) {
-    return dialogue->graph_sent == dialogue->plan->program->encoded.size;
+    return dialogue->graph_sent == dialogue->parcel->program->encoded.size;
 }
 
 bool cv_dialogue_has_delivered(const cv_dialogue *dialogue) {
     return cv_dialogue_has_offered(dialogue) &&
-           next_input(dialogue).index == dialogue->plan->program->argument_count;
+           next_input(dialogue).index == dialogue->parcel->program->argument_count;
 }
 
 static Covey__V1__JobOptions options_message(const cv_job_options *options) {
@@ -64,30 +65,30 @@ static Covey__V1__Visibility visibility_message(const cv_cluster *cluster, cv_vi
     return message;
 }
 
-static cv_status list_inputs(cv_plan *plan, Covey__V1__RunHeader *header) {
-    header->n_inputs = plan->program->argument_count;
-    header->inputs = cv_arena_alloc(&plan->arena, header->n_inputs, sizeof(void *));
+static cv_status list_inputs(cv_parcel *parcel, Covey__V1__RunHeader *header) {
+    header->n_inputs = parcel->program->argument_count;
+    header->inputs = cv_arena_alloc(&parcel->arena, header->n_inputs, sizeof(void *));
     CV_REQUIRE_MEMORY(header->inputs);
     for (size_t k = 0; k < header->n_inputs; k++) {
-        Covey__V1__InputSpec *input = cv_arena_alloc(&plan->arena, 1, sizeof *input);
+        Covey__V1__InputSpec *input = cv_arena_alloc(&parcel->arena, 1, sizeof *input);
         CV_REQUIRE_MEMORY(input);
         covey__v1__input_spec__init(input);
-        input->visibility = cv_arena_alloc(&plan->arena, 1, sizeof *input->visibility);
+        input->visibility = cv_arena_alloc(&parcel->arena, 1, sizeof *input->visibility);
         CV_REQUIRE_MEMORY(input->visibility);
-        *input->visibility = visibility_message(plan->cluster, plan->visibilities[k]);
+        *input->visibility = visibility_message(parcel->cluster, parcel->visibilities[k]);
         header->inputs[k] = input;
     }
     return CV_OK;
 }
 
 static cv_status say_header(cv_dialogue *dialogue, cv_request_sink *sink, void *context) {
-    cv_plan *plan = dialogue->plan;
-    Covey__V1__JobOptions options = options_message(&plan->options);
+    cv_parcel *parcel = dialogue->parcel;
+    Covey__V1__JobOptions options = options_message(&parcel->options);
     Covey__V1__RunHeader header = COVEY__V1__RUN_HEADER__INIT;
-    header.job_id = (ProtobufCBinaryData){sizeof plan->job_id, plan->job_id};
+    header.job_id = (ProtobufCBinaryData){sizeof parcel->job_id, parcel->job_id};
     header.options = &options;
-    header.graph_size = plan->program->encoded.size;
-    CV_TRY(list_inputs(plan, &header));
+    header.graph_size = parcel->program->encoded.size;
+    CV_TRY(list_inputs(parcel, &header));
     Covey__V1__RunRequest request = COVEY__V1__RUN_REQUEST__INIT;
     request.part_case = COVEY__V1__RUN_REQUEST__PART_HEADER;
     request.header = &header;
@@ -103,7 +104,7 @@ static ProtobufCBinaryData take_chunk(uint8_t *data, size_t size, size_t *done) 
 }
 
 static cv_status say_graph(cv_dialogue *dialogue, cv_request_sink *sink, void *context) {
-    const cv_bytes *graph = &dialogue->plan->program->encoded;
+    const cv_bytes *graph = &dialogue->parcel->program->encoded;
     Covey__V1__RunRequest request = COVEY__V1__RUN_REQUEST__INIT;
     request.part_case = COVEY__V1__RUN_REQUEST__PART_GRAPH_CHUNK;
     request.graph_chunk = take_chunk(graph->data, graph->size, &dialogue->graph_sent);
@@ -112,7 +113,7 @@ static cv_status say_graph(cv_dialogue *dialogue, cv_request_sink *sink, void *c
 
 static cv_status say_input(cv_dialogue *dialogue, cv_request_sink *sink, void *context) {
     dialogue->sent = next_input(dialogue);
-    const cv_pieces *pieces = &dialogue->plan->inputs[dialogue->sent.index];
+    const cv_pieces *pieces = &dialogue->parcel->inputs[dialogue->sent.index];
     Covey__V1__TensorChunk chunk = COVEY__V1__TENSOR_CHUNK__INIT;
     chunk.index = (uint32_t)dialogue->sent.index;
     chunk.data = take_chunk(pieces->data[dialogue->party], pieces->size[dialogue->party],
@@ -158,13 +159,13 @@ static bool pieces_agree(Covey__V1__Piece *const *theirs, size_t their_count, co
 }
 
 static cv_status hear_accepted(cv_dialogue *dialogue, const Covey__V1__Accepted *accepted) {
-    const cv_plan *plan = dialogue->plan;
+    const cv_parcel *parcel = dialogue->parcel;
     if (dialogue->is_accepted || !cv_dialogue_has_offered(dialogue))
         return broken(dialogue, "an acceptance out of turn");
-    CV_REQUIRE(pieces_agree(accepted->inputs, accepted->n_inputs, plan->inputs,
-                            plan->program->argument_count, dialogue->party) &&
-                   pieces_agree(accepted->results, accepted->n_results, plan->results,
-                                plan->program->result_count, dialogue->party),
+    CV_REQUIRE(pieces_agree(accepted->inputs, accepted->n_inputs, parcel->inputs,
+                            parcel->program->argument_count, dialogue->party) &&
+                   pieces_agree(accepted->results, accepted->n_results, parcel->results,
+                                parcel->program->result_count, dialogue->party),
                CV_ERR_PEER,
                "%s expects inputs or results of other sizes; check that it runs this version of "
                "covey, with the parties in the same order",
@@ -174,9 +175,9 @@ static cv_status hear_accepted(cv_dialogue *dialogue, const Covey__V1__Accepted 
 }
 
 static cv_status hear_log(const cv_dialogue *dialogue, const Covey__V1__LogLine *line) {
-    const cv_plan *plan = dialogue->plan;
-    if (plan->log != NULL)
-        plan->log(plan->log_context, party_name(dialogue), printable(line->text));
+    const cv_parcel *parcel = dialogue->parcel;
+    if (parcel->log != NULL)
+        parcel->log(parcel->log_context, party_name(dialogue), printable(line->text));
     return CV_OK;
 }
 
@@ -185,12 +186,12 @@ static bool is_running(const cv_dialogue *dialogue) {
 }
 
 static cv_status hear_result(cv_dialogue *dialogue, const Covey__V1__TensorChunk *chunk) {
-    const cv_plan *plan = dialogue->plan;
+    const cv_parcel *parcel = dialogue->parcel;
     cv_progress at = next_result(dialogue);
-    if (!is_running(dialogue) || at.index == plan->program->result_count ||
+    if (!is_running(dialogue) || at.index == parcel->program->result_count ||
         chunk->index != at.index)
         return broken(dialogue, "a result out of turn");
-    const cv_pieces *pieces = &plan->results[at.index];
+    const cv_pieces *pieces = &parcel->results[at.index];
     if (chunk->data.len == 0 || chunk->data.len > pieces->size[dialogue->party] - at.offset)
         return broken(dialogue, "a result of the wrong size");
     memcpy(pieces->data[dialogue->party] + at.offset, chunk->data.data, chunk->data.len);
@@ -201,7 +202,7 @@ static cv_status hear_result(cv_dialogue *dialogue, const Covey__V1__TensorChunk
 
 static cv_status hear_stats(cv_dialogue *dialogue, const Covey__V1__JobStats *stats) {
     if (!is_running(dialogue) ||
-        next_result(dialogue).index < dialogue->plan->program->result_count)
+        next_result(dialogue).index < dialogue->parcel->program->result_count)
         return broken(dialogue, "its statistics out of turn");
     if (!isfinite(stats->seconds) || stats->seconds < 0 ||
         stats->bytes > UINT64_MAX / CV_MAX_PARTIES)

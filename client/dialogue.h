@@ -3,7 +3,7 @@
 #ifndef CV_CLIENT_DIALOGUE_H
 #define CV_CLIENT_DIALOGUE_H
 
-#include "client/plan.h"
+#include "client/parcel.h"
 #include "covey/v1/service.pb-c.h"
 #include "executor/job.h"
 
@@ -23,9 +23,9 @@ typedef struct cv_progress {
     size_t index, offset;
 } cv_progress;
 
-/* Set `plan` and `party`, and zero the rest. */
+/* Set `parcel` and `party`, and zero the rest. */
 typedef struct cv_dialogue {
-    cv_plan *plan;
+    cv_parcel *parcel;
     unsigned party;
 
     bool has_sent_header;

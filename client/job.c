@@ -19,7 +19,7 @@ typedef struct input_copy {
 
 struct covey_job {
     const covey_program *program;
-    cv_planned_input *inputs;
+    cv_given_input *inputs;
     input_copy *copies;
     char protocol[CV_NAME_SIZE];
     cv_job_options options;
@@ -33,7 +33,7 @@ struct covey_job {
 covey_status covey_job_new(const covey_program *program, covey_job **out) {
     cv_arena arena = {0};
     covey_job *job = cv_arena_alloc(&arena, 1, sizeof *job);
-    void *inputs = cv_arena_alloc(&arena, program->argument_count, sizeof(cv_planned_input));
+    void *inputs = cv_arena_alloc(&arena, program->argument_count, sizeof(cv_given_input));
     void *copies = cv_arena_alloc(&arena, program->argument_count, sizeof(input_copy));
     void *results = cv_arena_alloc(&arena, program->result_count, sizeof(covey_tensor *));
     if (job == NULL || inputs == NULL || copies == NULL || results == NULL) {
@@ -77,7 +77,7 @@ static cv_status set_input(covey_job *job, size_t index, const char *visibility,
     copy->rounded = rounded;
     memcpy(copy->visibility, visibility, strlen(visibility) + 1);
     job->inputs[index] =
-        (cv_planned_input){copy->visibility, rounded != NULL ? rounded : tensor, tensor->path};
+        (cv_given_input){copy->visibility, rounded != NULL ? rounded : tensor, tensor->path};
     return CV_OK;
 }
 
@@ -128,28 +128,28 @@ static void forget_results(covey_job *job) {
     job->stats = (cv_job_stats){0};
 }
 
-static cv_status run(covey_job *job, covey_cluster *cluster, cv_plan *plan) {
+static cv_status run(covey_job *job, covey_cluster *cluster, cv_parcel *parcel) {
     for (size_t k = 0; k < job->program->argument_count; k++)
         CV_REQUIRE(job->inputs[k].tensor != NULL, CV_ERR_INPUT, "argument %zu has no input", k);
-    CV_TRY(cv_plan_prepare(plan, job->inputs));
+    CV_TRY(cv_parcel_prepare(parcel, job->inputs));
     forget_results(job); /* only now, since one of them may have been an input */
     if (cluster->throwaway != NULL)
         CV_TRY(cv_throwaway_start(cluster->throwaway));
     unsigned patience_ms = cluster->throwaway != NULL ? 0 : PATIENCE_MS;
-    CV_TRY(cv_submit(plan, &cluster->identity, patience_ms, &job->stats));
+    CV_TRY(cv_submit(parcel, &cluster->identity, patience_ms, &job->stats));
     for (size_t k = 0; k < job->program->result_count; k++)
-        CV_TRY(cv_plan_result(plan, k, &job->results[k]));
+        CV_TRY(cv_parcel_result(parcel, k, &job->results[k]));
     return CV_OK;
 }
 
 covey_status covey_job_run(covey_job *job, covey_cluster *cluster) {
-    cv_plan plan = {.program = job->program,
-                    .cluster = &cluster->members,
-                    .options = job->options,
-                    .log = job->log,
-                    .log_context = job->log_context};
-    cv_status status = run(job, cluster, &plan);
-    cv_plan_free(&plan);
+    cv_parcel parcel = {.program = job->program,
+                        .cluster = &cluster->members,
+                        .options = job->options,
+                        .log = job->log,
+                        .log_context = job->log_context};
+    cv_status status = run(job, cluster, &parcel);
+    cv_parcel_free(&parcel);
     if (status != CV_OK)
         forget_results(job);
     return cv_status_export(status);

@@ -115,14 +115,14 @@ static void on_closed(void *context, cv_status verdict, const char *text) {
     finish(party->all);
 }
 
-static cv_status start(submission *all, cv_plan *plan, const cv_identity *identity,
+static cv_status start(submission *all, cv_parcel *parcel, const cv_identity *identity,
                        unsigned patience_ms) {
     static const cv_call_events events = {
         .message = on_message, .writable = on_writable, .closed = on_closed};
-    CV_TRY(cv_tls_new(&all->loop, plan->cluster, identity, &all->tls));
+    CV_TRY(cv_tls_new(&all->loop, parcel->cluster, identity, &all->tls));
     for (unsigned k = 0; k < all->party_count; k++) {
         party_call *party = &all->parties[k];
-        *party = (party_call){.all = all, .dialogue = {.plan = plan, .party = k}};
+        *party = (party_call){.all = all, .dialogue = {.parcel = parcel, .party = k}};
         CV_TRY(cv_channel_new(all->tls, k, patience_ms, &party->channel));
         CV_TRY(cv_channel_call(party->channel, "/covey.v1.Daemon/Run", 0, &events, party,
                                &party->call));
@@ -156,14 +156,14 @@ static cv_job_stats total(const submission *all) {
     return sum;
 }
 
-cv_status cv_submit(cv_plan *plan, const cv_identity *identity, unsigned patience_ms,
+cv_status cv_submit(cv_parcel *parcel, const cv_identity *identity, unsigned patience_ms,
                     cv_job_stats *out) {
-    submission all = {.party_count = plan->cluster->party_count};
+    submission all = {.party_count = parcel->cluster->party_count};
     int error = uv_loop_init(&all.loop);
     CV_REQUIRE(error == 0, CV_ERR_IO, "cannot make an event loop: %s", uv_strerror(error));
     uv_timer_init(&all.loop, &all.grace);
     all.grace.data = &all;
-    cv_error_keep(&all.cause, start(&all, plan, identity, patience_ms));
+    cv_error_keep(&all.cause, start(&all, parcel, identity, patience_ms));
     if (all.cause.code != CV_OK)
         finish(&all);
     run_without_sigpipe(&all.loop);

@@ -1,14 +1,14 @@
-/* Runs a plan at all parties at once, on an event loop of its own in the calling thread. */
+/* Runs a parcel at all parties at once, on an event loop of its own in the calling thread. */
 #ifndef CV_CLIENT_SUBMIT_H
 #define CV_CLIENT_SUBMIT_H
 
-#include "client/plan.h"
+#include "client/parcel.h"
 #include "executor/job.h"
 
-/* Fills the pieces of the plan's results, or fails with the one cause that explains most. No input
- * leaves until every party has accepted the job. A party that is not listening is tried for
+/* Fills the pieces of the parcel's results, or fails with the one cause that explains most. No
+ * input leaves until every party has accepted the job. A party that is not listening is tried for
  * `patience_ms`. The seconds and rounds in `out` are the parties' greatest, the bytes their sum. */
-cv_status cv_submit(cv_plan *plan, const cv_identity *identity, unsigned patience_ms,
+cv_status cv_submit(cv_parcel *parcel, const cv_identity *identity, unsigned patience_ms,
                     cv_job_stats *out);
 
 #endif

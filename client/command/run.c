@@ -8,7 +8,7 @@
 #include "client/command/command.h"
 #include "client/command/display.h"
 #include "client/command/paths.h"
-#include "client/plan.h"
+#include "client/parcel.h"
 
 static const char help[] =
     "Usage: covey run PROGRAM [INPUT...] [OPTION...]\n"

@@ -14,7 +14,7 @@ typedef struct fixture {
     covey_program *program;
     covey_cluster *cluster;
     covey_tensor *input;
-    cv_plan plan;
+    cv_parcel parcel;
     cv_dialogue dialogue;
     cv_weight weight;
     cv_bytes inputs_sent;
@@ -34,20 +34,20 @@ static int set_up(void **state) {
     f = (fixture){.program = cv_product_program("100000xi32"),
                   .input = cv_vector(COVEY_INT32, COUNT, elements)};
     assert_covey_ok(covey_cluster_throwaway(NULL, &f.cluster));
-    f.plan = (cv_plan){.program = f.program,
-                       .cluster = &f.cluster->members,
-                       .log = record_line,
-                       .log_context = &f};
-    cv_planned_input input = {.visibility = "p1", .tensor = f.input};
-    assert_ok(cv_plan_prepare(&f.plan, (cv_planned_input[]){input, input}));
-    f.dialogue = (cv_dialogue){.plan = &f.plan, .party = 1};
+    f.parcel = (cv_parcel){.program = f.program,
+                           .cluster = &f.cluster->members,
+                           .log = record_line,
+                           .log_context = &f};
+    cv_given_input input = {.visibility = "p1", .tensor = f.input};
+    assert_ok(cv_parcel_prepare(&f.parcel, (cv_given_input[]){input, input}));
+    f.dialogue = (cv_dialogue){.parcel = &f.parcel, .party = 1};
     *state = &f;
     return 0;
 }
 
 static int tear_down(void **state) {
     fixture *f = *state;
-    cv_plan_free(&f->plan);
+    cv_parcel_free(&f->parcel);
     cv_bytes_free(&f->inputs_sent);
     covey_tensor_free(f->input);
     covey_program_free(f->program);
@@ -113,11 +113,11 @@ static cv_status hear_failure(fixture *f, Covey__V1__Failure__Code code, const c
 static void a_private_input_goes_to_its_owner_alone(void **state) {
     fixture *f = *state;
     for (unsigned party = 0; party < 3; party += 2) {
-        f->dialogue = (cv_dialogue){.plan = &f->plan, .party = party};
+        f->dialogue = (cv_dialogue){.parcel = &f->parcel, .party = party};
         say_all(f);
         assert_int_equal(f->inputs_sent.size, 0);
     }
-    f->dialogue = (cv_dialogue){.plan = &f->plan, .party = 1};
+    f->dialogue = (cv_dialogue){.parcel = &f->parcel, .party = 1};
     say_all(f);
     assert_int_equal(f->inputs_sent.size, 2 * SIZE);
     assert_memory_equal(f->inputs_sent.data + SIZE, elements, SIZE);
@@ -146,7 +146,7 @@ static void replies_count_only_in_their_turn_and_size(void **state) {
     assert_ok(hear_stats(f, 1, 1));
     assert_fails(hear_stats(f, 1, 1), CV_ERR_PEER, "out of turn");
     assert_ok(cv_dialogue_end(&f->dialogue, CV_OK, "", &f->weight));
-    assert_memory_equal(f->plan.results[0].data[1], elements, SIZE);
+    assert_memory_equal(f->parcel.results[0].data[1], elements, SIZE);
 }
 
 static void a_cause_outweighs_its_echoes(void **state) {
