@@ -97,6 +97,7 @@ static void on_frame(void *context, unsigned peer, const uint8_t *head, size_t h
 
 static void on_up(void *context, unsigned peer) {
     cv_site *site = context;
+    cv_log(CV_LOG_INFO, "linked to %s", cv_party_name(site->config, peer));
     for (cv_run *run = LIST_FIRST(&site->runs); run != NULL; run = LIST_NEXT(run, siblings)) {
         if (cv_run_needs_peers(run) && !run->peer_has_job[peer]) {
             cv_run_introduce(run, peer);
@@ -113,6 +114,7 @@ static bool depends_on_link(const cv_run *run, unsigned peer) {
 
 static void on_down(void *context, unsigned peer, const char *reason) {
     cv_site *site = context;
+    cv_log(CV_LOG_WARNING, "lost party %s (%s)", cv_party_name(site->config, peer), reason);
     for (cv_run *run = LIST_FIRST(&site->runs); run != NULL; run = LIST_NEXT(run, siblings))
         if (depends_on_link(run, peer))
             cv_run_proceed(run, CV_FAIL(CV_ERR_PEER,
