@@ -100,24 +100,26 @@ static cv_status fill_op(decoder *from, const Covey__V1__GraphOp *message, cv_bl
     return decode_literal(from, message->literal, op);
 }
 
-static cv_status add_op(decoder *from, const Covey__V1__GraphOp *message, cv_block *block,
-                        cv_op **out) {
-    cv_opcode code;
-    if (!cv_opcode_named(message->name, strlen(message->name), &code))
-        return refuse_name("op", message->name);
+static cv_status decode_location(decoder *from, const Covey__V1__GraphOp *message,
+                                 cv_location *out) {
     if (message->file.len > 0)
         CV_TRY(cv_graph_file_name(from->graph, (const char *)message->file.data, message->file.len,
                                   &from->file));
-    cv_location location = {from->file, message->line, message->column};
-    return cv_block_add(from->graph, block, code, location, out);
+    *out = (cv_location){from->file, message->line, message->column};
+    return CV_OK;
 }
 
 static cv_status decode_block(decoder *from, cv_block *block);
 
 /* The builder bounds the depth of this recursion. */
 static cv_status decode_op(decoder *from, const Covey__V1__GraphOp *message, cv_block *block) {
-    cv_op *op = NULL;
-    CV_TRY(add_op(from, message, block, &op));
+    cv_opcode code;
+    cv_location location;
+    cv_op *op;
+    if (!cv_opcode_named(message->name, strlen(message->name), &code))
+        return refuse_name("op", message->name);
+    CV_TRY(decode_location(from, message, &location));
+    CV_TRY(cv_block_add(from->graph, block, code, location, &op));
     CV_TRY(cv_op_annotate(fill_op(from, message, block, op), op));
     for (uint32_t r = 0; r < message->region_count; r++) {
         cv_block *region;
