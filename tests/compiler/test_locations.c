@@ -58,8 +58,8 @@ static void test_lines_from_jax(void **state) {
     static const char *const names[] = {"located", "inline_locations", "exported"};
     for (size_t i = 0; i < CV_COUNT(names); i++) {
         cv_graph *graph = cv_fixture_graph(names[i]);
-        expect_place(cv_first_op(graph->main, CV_OP_LOGISTIC), "make.py:17:13");
-        expect_place(cv_first_op(graph->main, CV_OP_WHILE), "make.py:22:14");
+        expect_place(cv_first_op(graph->main, CV_OP_LOGISTIC), "make.py:18:13");
+        expect_place(cv_first_op(graph->main, CV_OP_WHILE), "make.py:23:14");
         cv_graph_free(graph);
     }
 }
