@@ -103,7 +103,7 @@ static void test_shape_ops(void **state) {
     "stablehlo.reduce(%m init: " initial ") applies stablehlo.add across dimensions = " dims types
 #define REDUCE(body)                                                                           \
     "\"stablehlo.reduce\"(%v, %s) ({" body "}) {dimensions = array<i64: 0>} : (" V ", " S ") " \
-                                                                                          "-> " S
+    "-> " S
 #define WHILE(condition, body, result) \
     "\"stablehlo.while\"(%s) ({" condition "}, {" body "}) : (" S ") -> " result
 #define TAKES_S "^bb0(%a: " S "): "
