@@ -8,9 +8,6 @@
 #include "client/status.h"
 #include "client/submit.h"
 
-/* How long a daemon that others run may take to start listening. */
-enum { PATIENCE_MS = 2500 };
-
 /* What a job owns of one input. */
 typedef struct input_copy {
     char visibility[CV_NAME_SIZE];
@@ -135,8 +132,7 @@ static cv_status run(covey_job *job, covey_cluster *cluster, cv_parcel *parcel) 
     forget_results(job); /* only now, since one of them may have been an input */
     if (cluster->throwaway != NULL)
         CV_TRY(cv_throwaway_start(cluster->throwaway));
-    unsigned patience_ms = cluster->throwaway != NULL ? 0 : PATIENCE_MS;
-    CV_TRY(cv_submit(parcel, &cluster->identity, patience_ms, &job->stats));
+    CV_TRY(cv_submit(parcel, &cluster->identity, &job->stats));
     for (size_t k = 0; k < job->program->result_count; k++)
         CV_TRY(cv_parcel_result(parcel, k, &job->results[k]));
     return CV_OK;

@@ -5,8 +5,10 @@
 #include "client/dialogue.h"
 #include "net/grpc/channel.h"
 
-/* How long a failure that may be an echo waits for its cause. */
-enum { GRACE_MS = 500 };
+enum {
+    PATIENCE_MS = 2500, /* for a daemon that is not listening yet */
+    GRACE_MS = 500,     /* that a failure which may be an echo waits for its cause */
+};
 
 typedef struct submission submission;
 
@@ -115,15 +117,14 @@ static void on_closed(void *context, cv_status verdict, const char *text) {
     finish(party->all);
 }
 
-static cv_status start(submission *all, cv_parcel *parcel, const cv_identity *identity,
-                       unsigned patience_ms) {
+static cv_status start(submission *all, cv_parcel *parcel, const cv_identity *identity) {
     static const cv_call_events events = {
         .message = on_message, .writable = on_writable, .closed = on_closed};
     CV_TRY(cv_tls_new(&all->loop, parcel->cluster, identity, &all->tls));
     for (unsigned k = 0; k < all->party_count; k++) {
         party_call *party = &all->parties[k];
         *party = (party_call){.all = all, .dialogue = {.parcel = parcel, .party = k}};
-        CV_TRY(cv_channel_new(all->tls, k, patience_ms, &party->channel));
+        CV_TRY(cv_channel_new(all->tls, k, PATIENCE_MS, &party->channel));
         CV_TRY(cv_channel_call(party->channel, "/covey.v1.Daemon/Run", 0, &events, party,
                                &party->call));
         CV_TRY(send_more(party));
@@ -156,14 +157,13 @@ static cv_job_stats total(const submission *all) {
     return sum;
 }
 
-cv_status cv_submit(cv_parcel *parcel, const cv_identity *identity, unsigned patience_ms,
-                    cv_job_stats *out) {
+cv_status cv_submit(cv_parcel *parcel, const cv_identity *identity, cv_job_stats *out) {
     submission all = {.party_count = parcel->cluster->party_count};
     int error = uv_loop_init(&all.loop);
     CV_REQUIRE(error == 0, CV_ERR_IO, "cannot make an event loop: %s", uv_strerror(error));
     uv_timer_init(&all.loop, &all.grace);
     all.grace.data = &all;
-    cv_error_keep(&all.cause, start(&all, parcel, identity, patience_ms));
+    cv_error_keep(&all.cause, start(&all, parcel, identity));
     if (all.cause.code != CV_OK)
         finish(&all);
     run_without_sigpipe(&all.loop);

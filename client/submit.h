@@ -6,9 +6,8 @@
 #include "executor/job.h"
 
 /* Fills the pieces of the parcel's results, or fails with the one cause that explains most. No
- * input leaves until every party has accepted the job. A party that is not listening is tried for
- * `patience_ms`. The seconds and rounds in `out` are the parties' greatest, the bytes their sum. */
-cv_status cv_submit(cv_parcel *parcel, const cv_identity *identity, unsigned patience_ms,
-                    cv_job_stats *out);
+ * input leaves until every party has accepted the job. The seconds and rounds in `out` are the
+ * parties' greatest, the bytes their sum. */
+cv_status cv_submit(cv_parcel *parcel, const cv_identity *identity, cv_job_stats *out);
 
 #endif

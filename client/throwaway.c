@@ -1,6 +1,5 @@
 #include "client/throwaway.h"
 
-#include <arpa/inet.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -9,7 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 #include <uv.h>
@@ -20,8 +18,9 @@ enum { STOP_SECONDS = 10 };
 
 /* A file descriptor that is not open is -1. */
 typedef struct local_daemon {
-    int config, identity, listener; /* open until the daemon has them */
-    pid_t pid;                      /* 0 until it starts */
+    int config, identity; /* open until the daemon has them */
+    int reservation;      /* keeps its port from others */
+    pid_t pid;            /* 0 until it starts */
 } local_daemon;
 
 struct cv_throwaway {
@@ -42,7 +41,6 @@ static void close_file(int *file) {
 static void close_daemon_files(local_daemon *daemon) {
     close_file(&daemon->config);
     close_file(&daemon->identity);
-    close_file(&daemon->listener);
 }
 
 static cv_status system_failure(const char *what) {
@@ -58,17 +56,6 @@ static cv_status open_memory_file(int *out, char out_path[PATH_MAX]) {
     return CV_OK;
 }
 
-static cv_status open_listener(int *out, unsigned *out_port) {
-    struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
-    socklen_t size = sizeof address;
-    *out = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    if (*out < 0 || bind(*out, (struct sockaddr *)&address, size) != 0 ||
-        listen(*out, SOMAXCONN) != 0 || getsockname(*out, (struct sockaddr *)&address, &size) != 0)
-        return system_failure("listen on 127.0.0.1");
-    *out_port = ntohs(address.sin_port);
-    return CV_OK;
-}
-
 static cv_status open_files(cv_throwaway *throwaway) {
     cv_founding *founding = &throwaway->founding;
     if (pipe2(throwaway->lifeline, O_CLOEXEC) != 0)
@@ -78,7 +65,9 @@ static cv_status open_files(cv_throwaway *throwaway) {
         local_daemon *daemon = &throwaway->daemons[party];
         CV_TRY(open_memory_file(&daemon->config, founding->parties[party].config));
         CV_TRY(open_memory_file(&daemon->identity, founding->parties[party].identity));
-        CV_TRY(open_listener(&daemon->listener, &founding->parties[party].port));
+        cv_address address;
+        CV_TRY(cv_address_reserve(&address, &daemon->reservation));
+        founding->parties[party].port = address.port;
     }
     return CV_OK;
 }
@@ -109,7 +98,7 @@ cv_status cv_throwaway_new(const char *coveyd_path, cv_throwaway **out, cv_clust
     *throwaway =
         (cv_throwaway){.founding.log_level = "error", .cluster_file = -1, .lifeline = {-1, -1}};
     for (unsigned party = 0; party < CV_LOCAL_PARTIES; party++)
-        throwaway->daemons[party] = (local_daemon){.config = -1, .identity = -1, .listener = -1};
+        throwaway->daemons[party] = (local_daemon){.config = -1, .identity = -1, .reservation = -1};
     CV_TRY(find_coveyd(throwaway, coveyd_path));
     CV_TRY(open_files(throwaway));
     return cv_found_cluster(&throwaway->founding, out_cluster, out_client);
@@ -134,15 +123,12 @@ static int spawn(cv_throwaway *throwaway, char *const *words,
 /* Returns 0 or an errno. A daemon inherits no other party's key. */
 static int start_daemon(cv_throwaway *throwaway, unsigned party) {
     local_daemon *daemon = &throwaway->daemons[party];
-    char listener[16];
     char lifeline[16];
-    (void)snprintf(listener, sizeof listener, "%d", daemon->listener);
     (void)snprintf(lifeline, sizeof lifeline, "%d", throwaway->lifeline[0]);
     char *config = throwaway->founding.parties[party].config;
-    char *words[] = {throwaway->coveyd, "--config",      config,   "--listen-fd",
-                     listener,          "--lifeline-fd", lifeline, NULL};
-    const int inherited[] = {daemon->config, daemon->identity, daemon->listener,
-                             throwaway->cluster_file, throwaway->lifeline[0]};
+    char *words[] = {throwaway->coveyd, "--config", config, "--lifeline-fd", lifeline, NULL};
+    const int inherited[] = {daemon->config, daemon->identity, throwaway->cluster_file,
+                             throwaway->lifeline[0]};
 
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
@@ -197,6 +183,7 @@ cv_status cv_throwaway_close(cv_throwaway *throwaway) {
     for (unsigned party = 0; party < CV_LOCAL_PARTIES; party++) {
         local_daemon *daemon = &throwaway->daemons[party];
         close_daemon_files(daemon);
+        close_file(&daemon->reservation);
         if (daemon->pid != 0)
             cv_error_keep(&first, reap(daemon->pid, party, deadline));
     }

@@ -1,6 +1,6 @@
 /* Three coveyd processes that cannot outlast this one and leave nothing behind.
  *
- * Their configs and keys are files in memory, their sockets are bound before they start, and each
+ * Their configs and keys are files in memory, their ports are reserved before they start, and each
  * watches a pipe that only this process holds open. They share its standard error, and log only
  * errors. Not thread-safe. */
 #ifndef CV_CLIENT_THROWAWAY_H
@@ -15,7 +15,7 @@ typedef struct cv_throwaway cv_throwaway;
 cv_status cv_throwaway_new(const char *coveyd_path, cv_throwaway **out, cv_cluster *out_cluster,
                            cv_identity *out_client);
 
-/* Starts the daemons that have not been started. Their ports take connections at once. */
+/* Starts the daemons that have not been started. They may not be listening yet. */
 cv_status cv_throwaway_start(cv_throwaway *throwaway);
 
 /* Stops the daemons, waits and frees. Fails if one did not end with status 0. Accepts NULL. */

@@ -77,10 +77,11 @@ static cv_path command_beside(const char *script) {
 }
 
 static void a_throwaway_daemon_that_ends_badly_fails_the_command(void **state) {
-    cv_path covey = command_beside("#!/bin/sh\necho no start >&2\nexit 3\n");
-    cv_expect_exit(1, "no start", RUN_RICHEST(covey.text, CV_RICHEST_INPUTS));
+    cv_path covey = command_beside("#!/bin/sh\nexit 3\n");
     cv_expect_exit(1, "p0 ended with status 3", RUN_RICHEST(covey.text, CV_RICHEST_INPUTS));
-    covey = command_beside("#!/bin/sh\n" CV_BUILD_DIR "/bin/coveyd \"$@\"\nkill -KILL $$\n");
+    covey = command_beside("#!/bin/sh\n" CV_BUILD_DIR
+                           "/bin/coveyd \"$@\"\necho alas >&2\nkill -KILL $$\n");
+    cv_expect_exit(1, "alas", RUN_RICHEST(covey.text, CV_RICHEST_INPUTS));
     cv_expect_exit(1, "p0 died of signal 9", RUN_RICHEST(covey.text, CV_RICHEST_INPUTS));
     assert_int_equal(reap_orphans(), 0);
     (void)state;
