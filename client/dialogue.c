@@ -286,6 +286,8 @@ cv_status cv_dialogue_end(const cv_dialogue *dialogue, cv_status status, const c
     printable(why);
     if (status == CV_ERR_DENIED)
         return CV_FAIL(CV_ERR_DENIED, "%s", why);
+    if (status == CV_ERR_IO && dialogue->is_accepted)
+        return CV_FAIL(CV_ERR_PEER, "lost %s; run the job again once it is back", why);
     if (status == CV_ERR_IO)
         return CV_FAIL(CV_ERR_PEER, "%s", why);
     return CV_FAIL(CV_ERR_PEER, "%s: %s", party_name(dialogue), why);

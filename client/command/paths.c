@@ -76,3 +76,10 @@ cv_status cv_path_check_writable(const char *path) {
     CV_REQUIRE(error == 0, CV_ERR_INPUT, "cannot write %s: %s", path, strerror(error));
     return CV_OK;
 }
+
+bool cv_path_is_standard_output(const char *path) {
+    struct stat named;
+    struct stat output;
+    return stat(path, &named) == 0 && fstat(STDOUT_FILENO, &output) == 0 &&
+           named.st_dev == output.st_dev && named.st_ino == output.st_ino;
+}

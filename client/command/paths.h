@@ -18,4 +18,7 @@ void cv_folders_unmake(const char *path, unsigned made);
 /* Finds out whether cv_file_write could write the file, and changes nothing. */
 cv_status cv_path_check_writable(const char *path);
 
+/* Such as /dev/stdout. */
+bool cv_path_is_standard_output(const char *path);
+
 #endif

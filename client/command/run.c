@@ -184,7 +184,6 @@ static void print_results(const session *run) {
         (void)printf("result %zu: %s\n", k, cv_type_name(&result->type.inner).text);
         cv_display_tensor(stdout, result);
     }
-    (void)fflush(stdout); /* the statistics may follow on the same stream */
 }
 
 static cv_status save_stats(const covey_job *job, const char *path) {
@@ -192,6 +191,10 @@ static cv_status save_stats(const covey_job *job, const char *path) {
     int length = snprintf(text, sizeof text,
                           "{\"seconds\": %.9g, \"rounds\": %" PRIu64 ", \"bytes\": %" PRIu64 "}\n",
                           covey_job_seconds(job), covey_job_rounds(job), covey_job_bytes(job));
+    if (cv_path_is_standard_output(path)) { /* opening it anew would cut off the results */
+        (void)fputs(text, stdout);
+        return CV_OK;
+    }
     return cv_file_write(path, text, (size_t)length, 0666);
 }
 

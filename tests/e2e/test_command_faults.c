@@ -109,7 +109,7 @@ static void a_lost_party_is_named_and_missed_until_it_is_back(void **state) {
     start_endless_job(&command, cluster);
     cv_trial_stop(&trial, 1, SIGKILL);
     assert_int_equal(cv_process_wait(&command), 1);
-    assert_contains(final_message(&command), "p1");
+    assert_contains(final_message(&command), "lost p1");
     assert_null(strstr(final_message(&command), "cancel"));
     cv_process_free(&command);
 

@@ -24,6 +24,14 @@ static void options_leave_the_result_alone(void **state) {
     (void)state;
 }
 
+static void statistics_can_follow_the_printed_results(void **state) {
+    cv_process command = {0};
+    assert_int_equal(cv_process_run(&command, RUN_RICHEST("--stats", "/dev/stdout")), 0);
+    assert_contains(cv_process_output(&command), CV_RICHEST_OUTPUT "{\"seconds\": ");
+    cv_process_free(&command);
+    (void)state;
+}
+
 static json_int_t stat_named(const cv_path *path, const char *key) {
     json_t *stats = json_load_file(path->text, 0, NULL);
     assert_int_equal(json_object_size(stats), 3);
@@ -130,6 +138,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(runs_a_compiled_graph),
         cmocka_unit_test(options_leave_the_result_alone),
+        cmocka_unit_test(statistics_can_follow_the_printed_results),
         cmocka_unit_test(streams_large_tensors_and_counts_their_cost),
         cmocka_unit_test(fraction_bits_set_the_precision),
         cmocka_unit_test(prints_results_of_every_kind),
