@@ -84,30 +84,27 @@ static cv_status watch_lifeline(server *self, int pipe) {
     return checked(uv_poll_start(&self->lifeline, UV_READABLE, on_lifeline), "watch --lifeline-fd");
 }
 
-static cv_status open_port(server *self, int socket) {
+static cv_status open_port(server *self) {
     const cv_config *config = self->site.config;
     cv_links *links = self->site.links;
-    CV_REQUIRE(socket < 0, CV_ERR_UNSUPPORTED,
-               "--listen-fd %d: net/listener.h cannot adopt an inherited socket", socket);
     return cv_annotate(
         cv_listener_open(self->tls, &config->listen, links, self->service, &self->listener), "%s",
         config->path);
 }
 
-static cv_status start(server *self, cv_inherited inherited) {
+static cv_status start(server *self, int lifeline) {
     cv_site *site = &self->site;
     const cv_config *config = site->config;
     CV_TRY(watch_signals(self));
-    CV_TRY(watch_lifeline(self, inherited.lifeline));
+    CV_TRY(watch_lifeline(self, lifeline));
     CV_TRY(cv_roster_new(config->limits.jobs, &site->roster));
     CV_TRY(cv_scheduler_new(&self->loop, config->workers, &site->scheduler));
     CV_TRY(cv_tls_new(&self->loop, &config->cluster, &config->identity, &self->tls));
     CV_TRY(cv_peers_start(self->tls, site));
     CV_TRY(cv_service_start(self->tls, site, &self->service));
-    CV_TRY(open_port(self, inherited.listener));
+    CV_TRY(open_port(self));
     cv_log(CV_LOG_INFO, "coveyd %s is listening on %s, with %u workers (%s)", CV_VERSION,
-           inherited.listener >= 0 ? "an inherited socket" : config->listen.text, config->workers,
-           cv_cpu_describe());
+           config->listen.text, config->workers, cv_cpu_describe());
     return CV_OK;
 }
 
@@ -122,14 +119,14 @@ static void free_server(server *self) {
     cv_buffer_keep_at_most(0);
 }
 
-cv_status cv_daemon_serve(const cv_config *config, cv_inherited inherited) {
+cv_status cv_daemon_serve(const cv_config *config, int lifeline) {
     server self = {.site = {.config = config, .loop = &self.loop}};
     for (unsigned party = 0; party < config->cluster.party_count; party++)
         self.site.party_names[party] = cv_party_name(config, party);
     CV_TRY(checked(uv_loop_init(&self.loop), "start an event loop"));
     cv_buffer_keep_at_most(config->limits.kept_bytes);
     cv_error error = {0};
-    cv_error_keep(&error, start(&self, inherited));
+    cv_error_keep(&error, start(&self, lifeline));
     if (error.code != CV_OK)
         shut_down(&self);
     uv_run(&self.loop, UV_RUN_DEFAULT);

@@ -19,7 +19,6 @@ static const char usage[] =
     "\n"
     "  --config FILE    the party's YAML config; `covey init DIR` writes three to try\n"
     "  --check          check the config and the files that it names, and exit\n"
-    "  --listen-fd N    serve on this inherited listening socket\n"
     "  --lifeline-fd N  stop when the other end of this inherited pipe is closed\n"
     "  --help           print this\n"
     "  --version        print the version\n"
@@ -28,16 +27,16 @@ static const char usage[] =
 
 typedef struct arguments {
     const char *config;
-    cv_inherited inherited;
+    int lifeline;
     bool check, help, version;
 } arguments;
 
-static cv_status read_descriptor(const char *option, const char *text, int *out) {
+static cv_status read_lifeline(const char *text, int *out) {
     char *rest;
     long number = strtol(text, &rest, 10);
     bool is_number = rest != text && *rest == 0 && number >= 0 && number <= INT_MAX;
     CV_REQUIRE(is_number && fcntl((int)number, F_GETFD) >= 0, CV_ERR_INPUT,
-               "%s: '%s' is not an open file descriptor", option, text);
+               "--lifeline-fd: '%s' is not an open file descriptor", text);
     *out = (int)number;
     return CV_OK;
 }
@@ -48,10 +47,8 @@ static cv_status take_option(int letter, const char *word, arguments *out) {
     out->version |= letter == 'v';
     if (letter == 'c')
         out->config = optarg;
-    if (letter == 's')
-        return read_descriptor("--listen-fd", optarg, &out->inherited.listener);
     if (letter == 'p')
-        return read_descriptor("--lifeline-fd", optarg, &out->inherited.lifeline);
+        return read_lifeline(optarg, &out->lifeline);
     CV_REQUIRE(letter != ':', CV_ERR_INPUT, "%s needs a value; see coveyd --help", word);
     CV_REQUIRE(letter != '?', CV_ERR_INPUT, "unknown option %s; see coveyd --help", word);
     return CV_OK;
@@ -59,13 +56,9 @@ static cv_status take_option(int letter, const char *word, arguments *out) {
 
 static cv_status read_arguments(int count, char **words, arguments *out) {
     static const struct option options[] = {
-        {"config", required_argument, NULL, 'c'},
-        {"check", no_argument, NULL, 'k'},
-        {"listen-fd", required_argument, NULL, 's'},
-        {"lifeline-fd", required_argument, NULL, 'p'},
-        {"help", no_argument, NULL, 'h'},
-        {"version", no_argument, NULL, 'v'},
-        {0},
+        {"config", required_argument, NULL, 'c'},      {"check", no_argument, NULL, 'k'},
+        {"lifeline-fd", required_argument, NULL, 'p'}, {"help", no_argument, NULL, 'h'},
+        {"version", no_argument, NULL, 'v'},           {0},
     };
     int letter;
     for (int at = optind; (letter = getopt_long(count, words, "+:h", options, NULL)) != -1;
@@ -77,13 +70,13 @@ static cv_status read_arguments(int count, char **words, arguments *out) {
     return CV_OK;
 }
 
-static cv_status serve(const cv_config *config, cv_inherited inherited) {
+static cv_status serve(const cv_config *config, int lifeline) {
     /* A core file would put shares, private inputs and keys on the disk. */
     CV_REQUIRE(setrlimit(RLIMIT_CORE, &(struct rlimit){0}) == 0, CV_ERR_INTERNAL,
                "cannot turn core files off");
     (void)signal(SIGPIPE, SIG_IGN);
     cv_log_configure(cv_party_name(config, config->party), config->log_level);
-    return cv_daemon_serve(config, inherited);
+    return cv_daemon_serve(config, lifeline);
 }
 
 static cv_status run(const arguments *given) {
@@ -95,13 +88,13 @@ static cv_status run(const arguments *given) {
         printf("%s is good: party %s would listen on %s\n", config.path,
                cv_party_name(&config, config.party), config.listen.text);
     else
-        status = serve(&config, given->inherited);
+        status = serve(&config, given->lifeline);
     cv_config_free(&config);
     return status;
 }
 
 static cv_status obey(int count, char **words) {
-    arguments given = {.inherited = {.listener = -1, .lifeline = -1}};
+    arguments given = {.lifeline = -1};
     CV_TRY(read_arguments(count, words, &given));
     if (!given.help && !given.version)
         return run(&given);
