@@ -1,0 +1,210 @@
+/* Malformed Run calls. One cluster takes them all, and must still serve and stop cleanly. */
+#include "tests/support/rig.h"
+#include "tests/support/test.h"
+
+static int start_cluster(void **state) {
+    cv_rig_setup(state);
+    cv_rig_start(*state);
+    return 0;
+}
+
+static cv_rig_job *new_job(void **state) {
+    return cv_rig_job_new(*state, 5, 2);
+}
+
+static cv_rig_job *accepted_job(void **state) {
+    cv_rig_job *job = new_job(state);
+    cv_rig_propose(job, 0);
+    assert_true(job->calls[0].is_accepted);
+    return job;
+}
+
+/* Each of these frees the job. */
+
+static void expect_failure(cv_rig_job *job, Covey__V1__Failure__Code code, const char *text) {
+    cv_rig_expect_failure(job, 0, code, text);
+    assert_string_equal(job->calls[0].failure_party, "p0");
+    cv_rig_job_free(job);
+}
+
+static void expect_bad_input(cv_rig_job *job, const char *text) {
+    expect_failure(job, CV_CODE(INPUT), text);
+}
+
+static void expect_refusal(cv_rig_job *job, const char *text) {
+    cv_rig_propose(job, 0);
+    assert_false(job->calls[0].is_accepted);
+    expect_bad_input(job, text);
+}
+
+static void bad_headers(void **state) {
+    cv_rig_job *job = new_job(state);
+    job->header.job_id.len = 15;
+    expect_refusal(job, "the job id has 15 bytes");
+    job = new_job(state);
+    job->header.graph_size = 0;
+    expect_refusal(job, "no graph_size");
+    job = new_job(state);
+    job->header.n_inputs = 2;
+    expect_refusal(job, "the graph takes 3 inputs, but the header lists 2");
+    job = new_job(state);
+    job->options.ring_bits = 65;
+    expect_refusal(job, "65");
+    job = new_job(state);
+    job->header.graph_size = UINT64_MAX;
+    cv_rig_send_header(job, 0);
+    expect_failure(job, CV_CODE(LIMIT), "limits.graph_bytes");
+}
+
+static void bad_visibilities(void **state) {
+    cv_rig_job *job = new_job(state);
+    job->specs[1].visibility = NULL;
+    expect_refusal(job, "input 1: it has no visibility");
+    job = new_job(state);
+    job->visibilities[0].kind = COVEY__V1__VISIBILITY__KIND__KIND_UNSPECIFIED;
+    expect_refusal(job, "input 0: its visibility must be");
+    job = new_job(state);
+    job->visibilities[2].party = "p1";
+    expect_refusal(job, "input 2: it names a party");
+    job = new_job(state);
+    job->visibilities[1].party = "\x1b[2J\xff";
+    expect_refusal(job, "?[2J?");
+}
+
+static void the_daemon_infers_visibility_itself(void **state) {
+    cv_rig_job *job = new_job(state);
+    job->visibilities[2].kind = COVEY__V1__VISIBILITY__KIND__KIND_SECRET;
+    cv_rig_propose(job, 0);
+    assert_false(job->calls[0].is_accepted);
+    assert_contains(job->calls[0].verdict.message, "turns.mlir:4");
+    assert_in_range(job->calls[0].failure_code, CV_CODE(INPUT), CV_CODE(UNSUPPORTED));
+    cv_rig_job_free(job);
+}
+
+static void a_field_from_a_later_version_is_not_passed_over(void **state) {
+    cv_rig_job *job = new_job(state);
+    ProtobufCMessageUnknownField field = {99, PROTOBUF_C_WIRE_TYPE_VARINT, 1, (uint8_t[]){1}};
+    job->options.base.n_unknown_fields = 1;
+    job->options.base.unknown_fields = &field;
+    cv_rig_send_header(job, 0);
+    expect_failure(job, CV_CODE(UNSUPPORTED), "field 99 of JobOptions");
+}
+
+static void messages_out_of_turn(void **state) {
+    cv_rig_job *job = new_job(state);
+    cv_rig_send_graph_chunk(job, 0, "x", 1);
+    expect_bad_input(job, "a graph chunk came before the header");
+    job = new_job(state);
+    cv_rig_send_header(job, 0);
+    cv_rig_send_header(job, 0);
+    expect_bad_input(job, "a header came where a graph chunk was due");
+    job = new_job(state);
+    cv_rig_send_header(job, 0);
+    cv_rig_send_graph_chunk(job, 0, job->encoded.data, job->encoded.size);
+    cv_rig_send_inputs(job, 0);
+    expect_bad_input(job, "an input chunk came before the daemon's Accepted");
+    job = accepted_job(state);
+    cv_rig_send_inputs(job, 0);
+    cv_rig_send_input_chunk(job, 0, 3, "x", 1);
+    expect_bad_input(job, "an input chunk came after the whole job");
+}
+
+static void messages_that_are_no_requests(void **state) {
+    cv_rig_job *job = new_job(state);
+    cv_rig_send_bytes(job, 0, "\x0a\x7f", 2);
+    expect_bad_input(job, "not a RunRequest");
+    job = new_job(state);
+    cv_rig_send_bytes(job, 0, "", 0);
+    expect_failure(job, CV_CODE(UNSUPPORTED), "no part");
+}
+
+static void bad_chunks(void **state) {
+    cv_rig_job *job = new_job(state);
+    job->header.graph_size--;
+    expect_refusal(job, "longer than the header's graph_size");
+    job = new_job(state);
+    cv_rig_send_header(job, 0);
+    cv_rig_send_graph_chunk(job, 0, "", 0);
+    expect_bad_input(job, "a graph chunk is empty");
+    job = accepted_job(state);
+    cv_rig_send_input_chunk(job, 0, UINT32_MAX, "x", 1);
+    expect_bad_input(job, "while input 0 has 0 of its");
+    job = accepted_job(state);
+    cv_rig_send_input_chunk(job, 0, 0, "", 0);
+    expect_bad_input(job, "a chunk of input 0 is empty");
+    job = accepted_job(state);
+    cv_rig_send_input_chunk(job, 0, 0, job->pieces[0][0].data, job->pieces[0][0].size + 1);
+    expect_bad_input(job, "input 0 is longer");
+}
+
+static void a_private_input_goes_to_its_owner_alone(void **state) {
+    cv_rig_job *job = accepted_job(state);
+    cv_rig_send_input_chunk(job, 0, 0, job->pieces[0][0].data, job->pieces[0][0].size);
+    cv_rig_send_input_chunk(job, 0, 1, job->y, sizeof *job->y);
+    expect_bad_input(job, "a chunk of input 1 came while input 2");
+}
+
+static void calls_that_end_early(void **state) {
+    cv_rig_job *job = new_job(state);
+    cv_rig_send_header(job, 0);
+    cv_call_half_close(job->calls[0].call);
+    expect_bad_input(job, "before it had sent the whole job");
+    job = new_job(state);
+    cv_rig_send_header(job, 0);
+    cv_rig_send_graph_chunk(job, 0, job->encoded.data, job->encoded.size);
+    cv_call_half_close(job->calls[0].call);
+    expect_bad_input(job, "before it had sent the whole job");
+}
+
+/* A changed byte may leave a good graph, as in a location. Either way the daemon must answer. */
+static void damaged_graphs(void **state) {
+    unsigned refused = 0;
+    for (unsigned round = 0; round < 200; round++) {
+        cv_rig_job *job = new_job(state);
+        job->encoded.data[cv_test_random() % job->encoded.size] ^= 1 << cv_test_random() % 8;
+        cv_rig_propose(job, 0);
+        if (!job->calls[0].is_accepted) {
+            assert_in_range(job->calls[0].failure_code, CV_CODE(INPUT), CV_CODE(LIMIT));
+            refused++;
+        }
+        cv_rig_job_free(job);
+    }
+    assert_true(refused > 20);
+}
+
+static void shares_that_do_not_fit_together_give_no_result(void **state) {
+    cv_rig_job *job = new_job(state);
+    job->pieces[0][1].data[3] ^= 1;
+    cv_rig_submit(job);
+    CV_EACH_PARTY(party) {
+        cv_rig_await(job->rig, &job->calls[party].is_closed);
+        assert_contains(job->calls[party].verdict.message, "do not belong together");
+        assert_int_equal(job->calls[party].result.size, 0);
+    }
+    cv_rig_job_free(job);
+}
+
+static void the_cluster_still_serves(void **state) {
+    cv_rig *rig = *state;
+    cv_rig_expect_service(rig);
+    assert_null(strchr(cv_process_errors(&rig->trial.daemons[0]), '\x1b'));
+    cv_rig_stop(rig, SIGTERM);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(bad_headers),
+        cmocka_unit_test(bad_visibilities),
+        cmocka_unit_test(the_daemon_infers_visibility_itself),
+        cmocka_unit_test(a_field_from_a_later_version_is_not_passed_over),
+        cmocka_unit_test(messages_out_of_turn),
+        cmocka_unit_test(messages_that_are_no_requests),
+        cmocka_unit_test(bad_chunks),
+        cmocka_unit_test(a_private_input_goes_to_its_owner_alone),
+        cmocka_unit_test(calls_that_end_early),
+        cmocka_unit_test(damaged_graphs),
+        cmocka_unit_test(shares_that_do_not_fit_together_give_no_result),
+        cmocka_unit_test(the_cluster_still_serves),
+    };
+    return cmocka_run_group_tests(tests, start_cluster, cv_rig_teardown);
+}
