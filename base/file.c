@@ -8,10 +8,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static cv_status read_all(int file, const char *path, size_t max_size, cv_bytes *out) {
+enum { CHUNK_SIZE = 1 << 16 };
+
+static cv_status read_all(int file, const char *path, size_t max_size, uint8_t *chunk,
+                          cv_bytes *out) {
     for (size_t total = 0;;) {
-        uint8_t chunk[1 << 16];
-        ssize_t got = read(file, chunk, sizeof chunk);
+        ssize_t got = read(file, chunk, CHUNK_SIZE);
         if (got < 0 && errno == EINTR)
             continue;
         CV_REQUIRE(got >= 0, CV_ERR_INPUT, "cannot read %s: %s", path, strerror(errno));
@@ -27,7 +29,9 @@ static cv_status read_all(int file, const char *path, size_t max_size, cv_bytes 
 cv_status cv_file_read(const char *path, size_t max_size, cv_bytes *out) {
     int file = open(path, O_RDONLY | O_CLOEXEC);
     CV_REQUIRE(file >= 0, CV_ERR_INPUT, "cannot read %s: %s", path, strerror(errno));
-    cv_status status = read_all(file, path, max_size, out);
+    uint8_t chunk[CHUNK_SIZE];
+    cv_status status = read_all(file, path, max_size, chunk, out);
+    explicit_bzero(chunk, sizeof chunk); /* the file may be a key */
     close(file);
     return status;
 }

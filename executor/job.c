@@ -84,7 +84,7 @@ void cv_job_free(cv_job *job) {
     for (size_t i = 0; job->inputs != NULL && i < block->arguments.count + block->results.count;
          i++)
         cv_tensor_release(job->inputs[i]);
-    cv_session_wipe(&job->session);
+    cv_session_free(&job->session);
     cv_arena_free(&job->arena);
     free(job);
 }

@@ -51,16 +51,16 @@ static cv_status check_result(const cv_scope *scope, const cv_call *call, size_t
 }
 
 /* Rounds and bytes do not depend on any secret or private value. Times would, and are left out. */
-static void log_op(const cv_scope *scope, const cv_call *call, uint32_t rounds) {
+static void log_op(const cv_scope *scope, const cv_call *call) {
     const cv_op *op = call->op;
+    const cv_tensor *first = op->results.count > 0 ? call->results[0] : NULL;
     char line[CV_MESSAGE_SIZE / 2];
     (void)snprintf(
         line, sizeof line,
-        "%s:%" PRIu32 ":%" PRIu32 ": %s: %s %s, %" PRIu32 " rounds, %" PRIu64 " bytes",
+        "%s:%" PRIu32 ":%" PRIu32 ": %s: %s %s, sent %" PRIu64 " bytes, done in round %" PRIu32,
         op->location.file, op->location.line, op->location.column, cv_opcode_name(op->code),
-        audience(scope, op->results.count > 0 ? op->results.at[0]->visibility : op->visibility),
-        op->results.count > 0 ? cv_type_name(&call->results[0]->type).text : "()", rounds,
-        call->ctx->bytes);
+        audience(scope, first != NULL ? first->layout.visibility : op->visibility),
+        first != NULL ? cv_type_name(&first->type).text : "()", call->ctx->bytes, call->ctx->clock);
     scope->job->log(scope->job->owner, line);
 }
 
@@ -86,12 +86,11 @@ static cv_status call_kernel(const cv_step *step, const cv_call *call) {
 
 static cv_status perform(const running *state, const cv_call *call) {
     cv_scope *scope = state->scope;
-    uint32_t clock = call->ctx->clock;
     CV_TRY(call_kernel(state->step, call));
     for (size_t i = 0; scope->job->options.type_check && i < call->op->results.count; i++)
         CV_TRY(check_result(scope, call, i));
     if (scope->job->options.log_ops && !scope->is_private)
-        log_op(scope, call, call->ctx->clock - clock);
+        log_op(scope, call);
     cv_scope_advance(scope, call->op, call->results, call->ctx->clock);
     return CV_OK;
 }

@@ -40,7 +40,7 @@ cv_status cv_session_start(cv_session *session, const cv_digest *common_key,
     return CV_OK;
 }
 
-void cv_session_wipe(cv_session *session) {
+void cv_session_free(cv_session *session) {
     for (unsigned peer = 0; peer < session->setup.parties; peer++) {
         cv_mailbox_free(&session->mailboxes[peer]);
         cv_prg_free(session->pair_keys[peer]);

@@ -52,7 +52,7 @@ cv_status cv_session_start(cv_session *session, const cv_digest *common_key,
                            const cv_digest *pair_keys, const size_t *windows);
 
 /* Wipes the keys. Accepts a zeroed one. */
-void cv_session_wipe(cv_session *session);
+void cv_session_free(cv_session *session);
 
 /* Keeps `status` and the thread's message as the job's cause, if it is the first failure, and wakes
  * every fiber that waits for a peer. */

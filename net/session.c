@@ -6,7 +6,7 @@
 /* Links last for months, and RFC 8446 (5.5) allows an AES-GCM key about 2^24 records. */
 enum { RECORDS_PER_KEY = 1 << 16 };
 
-static cv_status start(cv_session *session, cv_tls *tls) {
+static cv_status start(cv_tls_session *session, cv_tls *tls) {
     session->tls = tls;
     session->output.chunk_size = CV_BATCH_SIZE + 2 * CV_RECORD_SIZE;
     session->ssl = SSL_new(tls->context);
@@ -20,8 +20,8 @@ static cv_status start(cv_session *session, cv_tls *tls) {
     return CV_OK;
 }
 
-cv_status cv_session_start_dialling(cv_session *session, cv_tls *tls, const cv_member *party,
-                                    cv_purpose purpose) {
+cv_status cv_tls_session_start_dialling(cv_tls_session *session, cv_tls *tls,
+                                        const cv_member *party, cv_purpose purpose) {
     CV_TRY(start(session, tls));
     session->remote = party;
     SSL_set_connect_state(session->ssl);
@@ -29,13 +29,13 @@ cv_status cv_session_start_dialling(cv_session *session, cv_tls *tls, const cv_m
     return CV_OK;
 }
 
-cv_status cv_session_start_accepting(cv_session *session, cv_tls *tls) {
+cv_status cv_tls_session_start_accepting(cv_tls_session *session, cv_tls *tls) {
     CV_TRY(start(session, tls));
     SSL_set_accept_state(session->ssl);
     return CV_OK;
 }
 
-static cv_status explain_rejection(const cv_session *session) {
+static cv_status explain_rejection(const cv_tls_session *session) {
     char subject[128] = "", hex[2 * CV_DIGEST_SIZE + 1];
     X509_NAME_oneline(X509_get_subject_name(SSL_get_certificate(session->ssl)), subject,
                       sizeof subject);
@@ -47,7 +47,7 @@ static cv_status explain_rejection(const cv_session *session) {
                    subject, hex, is_client ? "clients" : "parties");
 }
 
-static cv_status explain_failure(const cv_session *session) {
+static cv_status explain_failure(const cv_tls_session *session) {
     int code = ERR_GET_REASON(ERR_peek_error());
     const char *reason = cv_tls_take_reason();
     CV_TRY(cv_error_raise(&session->refusal));
@@ -62,19 +62,19 @@ static cv_status explain_failure(const cv_session *session) {
     return CV_FAIL(CV_ERR_PEER, "TLS failed (%s)", reason);
 }
 
-static cv_status check_only_starved(const cv_session *session) {
+static cv_status check_only_starved(const cv_tls_session *session) {
     bool is_starved = SSL_want_read(session->ssl) && ERR_peek_error() == 0;
     return is_starved ? CV_OK : explain_failure(session);
 }
 
-cv_status cv_session_handshake(cv_session *session) {
+cv_status cv_tls_session_handshake(cv_tls_session *session) {
     if (SSL_do_handshake(session->ssl) != 1)
         return check_only_starved(session);
     session->is_established = true;
     return CV_OK;
 }
 
-cv_status cv_session_open(cv_session *session, void *out, size_t size, size_t *out_size) {
+cv_status cv_tls_session_open(cv_tls_session *session, void *out, size_t size, size_t *out_size) {
     *out_size = 0;
     if (session->input.left == 0 && SSL_pending(session->ssl) == 0)
         return CV_OK;
@@ -83,7 +83,7 @@ cv_status cv_session_open(cv_session *session, void *out, size_t size, size_t *o
 }
 
 /* A key cannot change while a message of the other end's is half read, so it waits for that. */
-cv_status cv_session_seal(cv_session *session, const void *data, size_t size) {
+cv_status cv_tls_session_seal(cv_tls_session *session, const void *data, size_t size) {
     if (++session->records >= RECORDS_PER_KEY && SSL_is_init_finished(session->ssl)) {
         session->records = 0;
         if (SSL_key_update(session->ssl, SSL_KEY_UPDATE_NOT_REQUESTED) != 1)
@@ -93,12 +93,12 @@ cv_status cv_session_seal(cv_session *session, const void *data, size_t size) {
     return SSL_write_ex(session->ssl, data, size, &written) == 1 ? CV_OK : explain_failure(session);
 }
 
-void cv_session_end(cv_session *session) {
+void cv_tls_session_end(cv_tls_session *session) {
     (void)SSL_shutdown(session->ssl);
     ERR_clear_error();
 }
 
-void cv_session_free(cv_session *session) {
+void cv_tls_session_free(cv_tls_session *session) {
     SSL_free(session->ssl);
     cv_queue_free(&session->output);
 }

@@ -35,7 +35,7 @@ bool cv_tls_offer(SSL *ssl, cv_purpose purpose);
 const char *cv_tls_take_reason(void);
 
 /* Must not move once started. A zeroed one may be freed. */
-typedef struct cv_session {
+typedef struct cv_tls_session {
     cv_tls *tls;
     SSL *ssl;
     cv_cursor input; /* ciphertext that has arrived; the owner sets it */
@@ -45,26 +45,26 @@ typedef struct cv_session {
     const cv_member *remote; /* the one dialled, or else set once established */
     unsigned records;        /* sealed with the present key */
     cv_error refusal;        /* why we turned the other end down */
-} cv_session;
+} cv_tls_session;
 
-cv_status cv_session_start_dialling(cv_session *session, cv_tls *tls, const cv_member *party,
-                                    cv_purpose purpose);
-cv_status cv_session_start_accepting(cv_session *session, cv_tls *tls);
+cv_status cv_tls_session_start_dialling(cv_tls_session *session, cv_tls *tls,
+                                        const cv_member *party, cv_purpose purpose);
+cv_status cv_tls_session_start_accepting(cv_tls_session *session, cv_tls *tls);
 
 /* The messages of these three call the other end "it". */
 
 /* Goes as far as the input allows, which may set `is_established`. */
-cv_status cv_session_handshake(cv_session *session);
+cv_status cv_tls_session_handshake(cv_tls_session *session);
 
 /* Decrypts up to `size` bytes, which is not 0. Gives none once the input is used up. */
-cv_status cv_session_open(cv_session *session, void *out, size_t size, size_t *out_size);
+cv_status cv_tls_session_open(cv_tls_session *session, void *out, size_t size, size_t *out_size);
 
 /* Encrypts one record of 1 to CV_RECORD_SIZE bytes. */
-cv_status cv_session_seal(cv_session *session, const void *data, size_t size);
+cv_status cv_tls_session_seal(cv_tls_session *session, const void *data, size_t size);
 
 /* Tells the other end that nothing follows. */
-void cv_session_end(cv_session *session);
+void cv_tls_session_end(cv_tls_session *session);
 
-void cv_session_free(cv_session *session);
+void cv_tls_session_free(cv_tls_session *session);
 
 #endif

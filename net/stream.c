@@ -31,14 +31,14 @@ struct cv_stream {
     unsigned age, ticks_unheard, ticks_unsent;
     size_t untried; /* bytes sealed since the socket was last offered any */
     size_t staged;
-    cv_session session;
+    cv_tls_session session;
     cv_error error;
     uint8_t stage[CV_RECORD_SIZE]; /* small writes gather here, to share a record */
 };
 
 static void free_stream(uv_handle_t *timer) {
     cv_stream *stream = timer->data;
-    cv_session_free(&stream->session);
+    cv_tls_session_free(&stream->session);
     free(stream);
 }
 
@@ -94,7 +94,7 @@ static void send_output(cv_stream *stream) {
 static void seal(cv_stream *stream, const void *data, size_t size) {
     if (!cv_stream_is_open(stream))
         return;
-    cv_stream_fail(stream, cv_session_seal(&stream->session, data, size));
+    cv_stream_fail(stream, cv_tls_session_seal(&stream->session, data, size));
     stream->untried += size;
     if (stream->untried >= CV_BATCH_SIZE)
         send_output(stream);
@@ -131,12 +131,12 @@ void cv_stream_flush(cv_stream *stream) {
 size_t cv_stream_read(cv_stream *stream, void *out, size_t size) {
     size_t got = 0;
     if (cv_stream_is_open(stream))
-        cv_stream_fail(stream, cv_session_open(&stream->session, out, size, &got));
+        cv_stream_fail(stream, cv_tls_session_open(&stream->session, out, size, &got));
     return got;
 }
 
 static void shake_hands(cv_stream *stream) {
-    cv_stream_fail(stream, cv_session_handshake(&stream->session));
+    cv_stream_fail(stream, cv_tls_session_handshake(&stream->session));
     send_output(stream);
     if (stream->session.is_established)
         stream->events->established(stream->context);
@@ -261,7 +261,7 @@ cv_status cv_stream_dial(cv_tls *tls, unsigned party, cv_purpose purpose, unsign
     const cv_member *remote = &tls->cluster->parties[party];
     cv_stream *stream;
     CV_TRY(new_stream(tls, events, context, &stream));
-    cv_status status = cv_session_start_dialling(&stream->session, tls, remote, purpose);
+    cv_status status = cv_tls_session_start_dialling(&stream->session, tls, remote, purpose);
     if (status == CV_OK)
         status = cv_dial_start(tls->loop, &remote->address, patience_ms, on_dialled, stream,
                                &stream->dial);
@@ -274,7 +274,7 @@ cv_status cv_stream_accept(cv_tls *tls, cv_socket *socket, const cv_stream_event
                            void *context, cv_stream **out) {
     cv_status status = new_stream(tls, events, context, out);
     if (status == CV_OK)
-        lose(*out, cv_session_start_accepting(&(*out)->session, tls));
+        lose(*out, cv_tls_session_start_accepting(&(*out)->session, tls));
     if (status == CV_OK && cv_stream_is_open(*out))
         attach(*out, socket);
     else
@@ -287,7 +287,7 @@ void cv_stream_hand_over(cv_stream *stream, const cv_stream_events *events, void
     stream->context = context;
 }
 
-const cv_session *cv_stream_session(const cv_stream *stream) {
+const cv_tls_session *cv_stream_session(const cv_stream *stream) {
     return &stream->session;
 }
 
@@ -328,7 +328,7 @@ void cv_stream_close(cv_stream *stream) {
         return;
     seal_stage(stream);
     if (cv_stream_is_open(stream) && stream->session.is_established)
-        cv_session_end(&stream->session);
+        cv_tls_session_end(&stream->session);
     stream->is_closed = true;
     bool has_last_words = stream->session.is_established || stream->error.code != CV_OK;
     if (stream->socket == NULL || stream->has_ended || !has_last_words ||

@@ -39,7 +39,7 @@ cv_status cv_stream_accept(cv_tls *tls, cv_socket *socket, const cv_stream_event
 void cv_stream_hand_over(cv_stream *stream, const cv_stream_events *events, void *context);
 
 /* Says who is at the other end, and for what. */
-const cv_session *cv_stream_session(const cv_stream *stream);
+const cv_tls_session *cv_stream_session(const cv_stream *stream);
 
 /* Decrypts up to `size` bytes, which is not 0, into `out`. Returns how many. */
 size_t cv_stream_read(cv_stream *stream, void *out, size_t size);

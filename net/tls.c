@@ -36,7 +36,8 @@ static int choose_protocol(SSL *ssl, const uint8_t **out, uint8_t *out_size, con
     return SSL_TLSEXT_ERR_ALERT_FATAL;
 }
 
-static cv_status refuse(const cv_session *session, const X509 *x509, const cv_digest *fingerprint) {
+static cv_status refuse(const cv_tls_session *session, const X509 *x509,
+                        const cv_digest *fingerprint) {
     char subject[128] = "", hex[2 * CV_DIGEST_SIZE + 1];
     X509_NAME_oneline(X509_get_subject_name(x509), subject, sizeof subject);
     cv_digest_text(fingerprint, hex);
@@ -54,7 +55,7 @@ static cv_status refuse(const cv_session *session, const X509 *x509, const cv_di
 
 /* The dialler accepts only the party that it dialled. A listener accepts parties for links and
  * clients for gRPC. OpenSSL then checks that the other end holds the certificate's key. */
-static cv_status check_pin(cv_session *session, const X509 *x509) {
+static cv_status check_pin(cv_tls_session *session, const X509 *x509) {
     const cv_cluster *cluster = session->tls->cluster;
     cv_digest fingerprint;
     CV_TRY(cv_certificate_fingerprint(x509, &fingerprint));
@@ -71,7 +72,7 @@ static cv_status check_pin(cv_session *session, const X509 *x509) {
     return CV_OK;
 }
 
-static cv_status check_purpose(cv_session *session) {
+static cv_status check_purpose(cv_tls_session *session) {
     const uint8_t *name;
     unsigned size;
     SSL_get0_alpn_selected(session->ssl, &name, &size);
@@ -84,7 +85,7 @@ static cv_status check_purpose(cv_session *session) {
 static int verify(X509_STORE_CTX *store, void *unused) {
     (void)unused;
     SSL *ssl = X509_STORE_CTX_get_ex_data(store, SSL_get_ex_data_X509_STORE_CTX_idx());
-    cv_session *session = SSL_get_app_data(ssl);
+    cv_tls_session *session = SSL_get_app_data(ssl);
     cv_status status = check_purpose(session);
     if (status == CV_OK)
         status = check_pin(session, X509_STORE_CTX_get0_cert(store));
@@ -116,7 +117,7 @@ static bool configure(SSL_CTX *context, const cv_identity *identity) {
 
 /* OpenSSL's own read-ahead stays off: it moves all that is left after each record. */
 static int bio_read(BIO *bio, char *out, size_t size, size_t *out_size) {
-    cv_session *session = BIO_get_data(bio);
+    cv_tls_session *session = BIO_get_data(bio);
     *out_size = CV_MIN(size, session->input.left);
     BIO_clear_retry_flags(bio);
     if (*out_size == 0)
@@ -125,7 +126,7 @@ static int bio_read(BIO *bio, char *out, size_t size, size_t *out_size) {
 }
 
 static int bio_write(BIO *bio, const char *data, size_t size, size_t *out_size) {
-    cv_session *session = BIO_get_data(bio);
+    cv_tls_session *session = BIO_get_data(bio);
     BIO_clear_retry_flags(bio);
     uint8_t *room;
     if (size == 0 || cv_queue_extend(&session->output, size, &room) != CV_OK)

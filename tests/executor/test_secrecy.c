@@ -1,0 +1,290 @@
+/* The classic mistakes of multi-party computation, looked for in what whole jobs send and draw. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "runtime/cpu.h"
+#include "tests/support/sim.h"
+
+enum { COUNT = 140 * 140 }; /* three tiles */
+#define T "tensor<140x140xf32>"
+#define N "tensor<140x140xi32>"
+#define B "tensor<140x140xi1>"
+#define I "tensor<i32>"
+
+/* Uses every primitive that sends, in a loop and side by side. */
+#define PROGRAM(constant)                                                                      \
+    "func.func @main(%x: " T ", %y: " T ", %w: " T ") -> (" T ", " N ") {\n"                   \
+    "%zero = stablehlo.constant dense<0> : " I "\n"                                            \
+    "%one = stablehlo.constant dense<1> : " I "\n"                                             \
+    "%k = stablehlo.constant dense<" constant "> : " T "\n"                                    \
+    "%r:2 = stablehlo.while(%i = %zero, %z = %x) : " I ", " T "\n"                             \
+    "cond { %go = stablehlo.compare LE, %i, %one : (" I ", " I ") -> tensor<i1>\n"             \
+    "  stablehlo.return %go : tensor<i1> }\n"                                                  \
+    "do { %p = stablehlo.multiply %z, %y : " T "\n"                                            \
+    "  %m = stablehlo.maximum %z, %w : " T "\n"                                                \
+    "  %d = stablehlo.dot_general %p, %m, contracting_dims = [1] x [0] : (" T ", " T ") -> " T \
+    "\n"                                                                                       \
+    "  %s = stablehlo.multiply %d, %k : " T "\n"                                               \
+    "  %next = stablehlo.add %i, %one : " I "\n"                                               \
+    "  stablehlo.return %next, %s : " I ", " T " }\n"                                          \
+    "%l = stablehlo.logistic %r#1 : " T "\n"                                                   \
+    "%e = stablehlo.compare EQ, %x, %y : (" T ", " T ") -> " B "\n"                            \
+    "%n = stablehlo.convert %e : (" B ") -> " N "\n"                                           \
+    "%q = stablehlo.multiply %n, %n : " N "\n"                                                 \
+    "return %l, %q : " T ", " N "\n}"
+
+static float data[3][COUNT];
+
+static void choose_data(double size) {
+    for (size_t k = 0; k < 3; k++)
+        for (size_t i = 0; i < COUNT; i++)
+            data[k][i] = (float)cv_test_uniform(-size, size);
+}
+
+static cv_status run(cv_sim *sim, cv_visibility of_x) {
+    return cv_sim_run(sim, PROGRAM("0.1"),
+                      (cv_sim_input[]){{of_x, data[0]}, {1, data[1]}, {2, data[2]}});
+}
+
+static int by_counter(const void *left, const void *right) {
+    const cv_sim_draw *a = left, *b = right;
+    uint64_t keys[2][4] = {{a->party, a->peer, a->counter.high, a->counter.low},
+                           {b->party, b->peer, b->counter.high, b->counter.low}};
+    for (size_t i = 0; i < 4; i++)
+        if (keys[0][i] != keys[1][i])
+            return keys[0][i] < keys[1][i] ? -1 : 1;
+    return 0;
+}
+
+static void no_stream_is_drawn_twice(void **state) {
+    (void)state;
+    cv_sim sim = {0};
+    choose_data(1);
+    assert_ok(run(&sim, CV_SECRET));
+    cv_sim_draw *draws = sim.wire.draws;
+    assert_true(sim.wire.draw_count > 1000);
+    qsort(draws, sim.wire.draw_count, sizeof *draws, by_counter);
+    for (size_t i = 1; i < sim.wire.draw_count; i++) {
+        const cv_sim_draw *before = &draws[i - 1], *draw = &draws[i];
+        if (before->party == draw->party && before->peer == draw->peer &&
+            before->counter.high == draw->counter.high)
+            assert_true(draw->counter.low - before->counter.low >= (before->size + 15) / 16);
+    }
+    cv_sim_free(&sim);
+}
+
+/* A sum over the messages, so that their order does not count. */
+static uint64_t transcript(const cv_wire *wire, bool with_bodies) {
+    uint64_t sum = 0;
+    for (const cv_sim_frame *frame = wire->frames; frame < wire->frames + wire->frame_count;
+         frame++) {
+        cv_hash hash;
+        cv_hash_start(&hash, "covey test transcript");
+        cv_hash_add(&hash, (size_t[]){frame->from, frame->to, frame->size}, 3 * sizeof(size_t));
+        cv_hash_add(&hash, frame->head + 1, sizeof(cv_block128));
+        cv_hash_add(&hash, frame->body, with_bodies ? frame->size : 0);
+        uint64_t term;
+        memcpy(&term, cv_hash_finish(&hash).bytes, sizeof term);
+        sum += cv_sim_is_data(frame) ? term : 0;
+    }
+    return sum;
+}
+
+static void transcripts_are_the_same_on_every_path(void **state) {
+    (void)state;
+    uint64_t seed = cv_test_random();
+    cv_sim sim = {.wire.key_seed = seed};
+    choose_data(1);
+    assert_ok(run(&sim, 0));
+    uint64_t want = transcript(&sim.wire, true);
+    const unsigned features[] = {0, CV_CPU_AESNI, ~0U};
+    for (unsigned i = 0; i < CV_COUNT(features); i++) {
+        cv_cpu_restrict(features[i]);
+        sim.wire.workers = i;
+        sim.wire.limits[i] = (cv_job_limits){.window = 1000, .tiles = 1};
+        sim.options.sequential = i == 1;
+        assert_ok(run(&sim, 0));
+        assert_int_equal(transcript(&sim.wire, true), want);
+    }
+    sim.wire.key_seed = seed + 1;
+    assert_ok(run(&sim, 0));
+    assert_int_not_equal(transcript(&sim.wire, true), want);
+    cv_sim_free(&sim);
+}
+
+static void message_sizes_do_not_depend_on_data(void **state) {
+    (void)state;
+    cv_sim sim = {.wire.key_seed = cv_test_random()};
+    choose_data(0);
+    assert_ok(run(&sim, CV_SECRET));
+    uint64_t want = transcript(&sim.wire, false);
+    choose_data(50);
+    assert_ok(run(&sim, CV_SECRET));
+    assert_int_equal(transcript(&sim.wire, false), want);
+    cv_sim_free(&sim);
+}
+
+/* Chi-square over byte values has mean 255 and deviation 23, so 500 is not reached by chance. */
+static void assert_uniform(const uint8_t *bytes, size_t size) {
+    double counts[256] = {0}, expected = (double)size / 256, statistic = 0;
+    for (size_t i = 0; i < size; i++)
+        counts[bytes[i]]++;
+    for (size_t value = 0; value < 256; value++)
+        statistic += (counts[value] - expected) * (counts[value] - expected) / expected;
+    assert_true(statistic < 500);
+}
+
+static void share_without_masks(size_t input, uint8_t *const pieces[CV_SIM_PARTIES]) {
+    for (unsigned party = 0; party < CV_SIM_PARTIES && input == 0; party++)
+        memset(pieces[party], 0, sizeof(uint64_t) * 2 * COUNT);
+}
+
+/* Every input is 0, and one has no masks at all, so only fresh pads can hide anything. */
+static void all_that_is_received_looks_uniform(void **state) {
+    (void)state;
+    cv_sim sim = {.tamper = share_without_masks};
+    choose_data(0);
+    assert_ok(run(&sim, CV_SECRET));
+    size_t checked = 0;
+    for (const cv_sim_frame *frame = sim.wire.frames;
+         frame < sim.wire.frames + sim.wire.frame_count; frame++) {
+        if (frame->size >= 1024) {
+            assert_uniform(frame->body, frame->size);
+            checked++;
+        }
+    }
+    assert_true(checked > 500);
+    cv_sim_free(&sim);
+}
+
+static void party_0_receives_no_data(void **state) {
+    (void)state;
+    cv_sim sim = {0};
+    size_t received[CV_SIM_PARTIES] = {0}, dealt[CV_SIM_PARTIES] = {0};
+    choose_data(1);
+    assert_ok(run(&sim, CV_SECRET));
+    for (const cv_sim_frame *frame = sim.wire.frames;
+         frame < sim.wire.frames + sim.wire.frame_count; frame++) {
+        received[frame->to] += frame->size;
+        dealt[frame->to] += frame->from == 0 ? frame->size : 0;
+    }
+    assert_int_equal(received[0], 2 * crypto_onetimeauth_BYTES); /* the check of the inputs */
+    assert_true(dealt[1] < 2 * dealt[2] && dealt[2] < 2 * dealt[1]);
+    cv_sim_free(&sim);
+}
+
+static void a_public_value_one_bit_apart_releases_nothing(void **state) {
+    (void)state;
+    choose_data(1);
+    for (unsigned party = 0; party < CV_SIM_PARTIES; party++) {
+        cv_sim sim = {0};
+        sim.program_of[party] = PROGRAM("0x3DCCCCCC");
+        assert_fails(run(&sim, CV_SECRET), CV_ERR_PEER, "different public values");
+        assert_int_equal(sim.confirmed, 0);
+        cv_sim_free(&sim);
+    }
+}
+
+static size_t spoiled_plane;
+
+static void spoil_one_bit(size_t input, uint8_t *const pieces[CV_SIM_PARTIES]) {
+    if (input == 0)
+        pieces[spoiled_plane / 2][(spoiled_plane % 2 + 1) * COUNT * sizeof(uint64_t) - 1] ^= 0x80;
+}
+
+static void shares_that_disagree_are_refused(void **state) {
+    (void)state;
+    cv_sim sim = {.tamper = spoil_one_bit};
+    for (spoiled_plane = 0; spoiled_plane < 6; spoiled_plane++) {
+        assert_fails(run(&sim, CV_SECRET), CV_ERR_INPUT, "do not belong together");
+        assert_int_equal(sim.confirmed, 0);
+    }
+    cv_sim_free(&sim);
+}
+
+/* Adds 2^40 to an i8, sets all the spare bits of an i1, and gives a private i1 the value 0xfe. */
+static void smuggle(size_t input, uint8_t *const pieces[CV_SIM_PARTIES]) {
+    for (unsigned party = 1; party < CV_SIM_PARTIES; party++) {
+        if (input == 0)
+            ((uint64_t *)pieces[party])[0] += UINT64_C(1) << 40;
+        else if (pieces[party] != NULL)
+            pieces[party][0] ^= 0xfe;
+    }
+}
+
+static void a_narrow_input_cannot_smuggle_more(void **state) {
+    (void)state;
+    cv_sim sim = {.tamper = smuggle};
+    assert_ok(cv_sim_run(&sim,
+                         "func.func @main(%a: tensor<i8>, %b: tensor<i1>, %c: tensor<i1>) -> "
+                         "(tensor<i64>, tensor<i64>, tensor<i64>) {\n"
+                         "%x = stablehlo.convert %a : (tensor<i8>) -> tensor<i64>\n"
+                         "%y = stablehlo.convert %b : (tensor<i1>) -> tensor<i64>\n"
+                         "%z = stablehlo.convert %c : (tensor<i1>) -> tensor<i64>\n"
+                         "return %x, %y, %z : tensor<i64>, tensor<i64>, tensor<i64>\n}",
+                         (cv_sim_input[]){{CV_SECRET, &(int8_t){-3}},
+                                          {CV_SECRET, &(bool){true}},
+                                          {1, &(bool){false}}}));
+    assert_int_equal(*(int64_t *)sim.results[0], -3);
+    assert_int_equal(*(int64_t *)sim.results[1], 1);
+    assert_int_equal(*(int64_t *)sim.results[2], 0);
+    cv_sim_free(&sim);
+}
+
+static void released_pieces_are_fresh_and_cut_to_their_type(void **state) {
+    (void)state;
+    static const int8_t zeros[COUNT];
+    cv_sim sim = {.tamper = share_without_masks};
+    assert_ok(cv_sim_run(&sim,
+                         "func.func @main(%a: tensor<19600xi8>) -> tensor<19600xi8> {\nreturn %a : "
+                         "tensor<19600xi8>\n}",
+                         &(cv_sim_input){CV_SECRET, zeros}));
+    assert_memory_equal(sim.results[0], zeros, COUNT);
+    for (unsigned party = 0; party < CV_SIM_PARTIES; party++) {
+        uint8_t low[COUNT];
+        for (size_t i = 0; i < COUNT; i++) {
+            low[i] = (uint8_t)((uint64_t *)sim.pieces[party])[i];
+            assert_int_equal(((uint64_t *)sim.pieces[party])[i], low[i]);
+        }
+        assert_uniform(low, COUNT);
+    }
+    cv_sim_free(&sim);
+}
+
+static void tiny_and_unequal_limits_do_not_deadlock(void **state) {
+    (void)state;
+    cv_sim sim = {0};
+    choose_data(1);
+    assert_ok(run(&sim, CV_SECRET));
+    static float want[COUNT];
+    memcpy(want, sim.results[0], sizeof want);
+    for (int trial = 0; trial < 6; trial++) {
+        for (unsigned party = 0; party < CV_SIM_PARTIES; party++)
+            sim.wire.limits[party] =
+                (cv_job_limits){(size_t)1 << cv_test_random() % 20, 1 + cv_test_random() % 3,
+                                1 + cv_test_random() % 4};
+        memset(sim.wire.most_buffered, 0, sizeof sim.wire.most_buffered);
+        assert_ok(run(&sim, CV_SECRET));
+        for (unsigned party = 0; party < CV_SIM_PARTIES; party++)
+            assert_true(sim.wire.most_buffered[party] <= sim.wire.limits[party].window);
+        for (size_t i = 0; i < COUNT; i++)
+            assert_true(fabsf(((float *)sim.results[0])[i] - want[i]) < 1e-3F);
+    }
+    cv_sim_free(&sim);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(no_stream_is_drawn_twice),
+        cmocka_unit_test(transcripts_are_the_same_on_every_path),
+        cmocka_unit_test(message_sizes_do_not_depend_on_data),
+        cmocka_unit_test(all_that_is_received_looks_uniform),
+        cmocka_unit_test(party_0_receives_no_data),
+        cmocka_unit_test(a_public_value_one_bit_apart_releases_nothing),
+        cmocka_unit_test(shares_that_disagree_are_refused),
+        cmocka_unit_test(a_narrow_input_cannot_smuggle_more),
+        cmocka_unit_test(released_pieces_are_fresh_and_cut_to_their_type),
+        cmocka_unit_test(tiny_and_unequal_limits_do_not_deadlock),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,154 @@
+#include "tests/support/sim.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "compiler/compile.h"
+#include "executor/exchange.h"
+#include "graph/visibility.h"
+
+typedef struct party {
+    cv_sim *sim;
+    unsigned number;
+    cv_graph *graph;
+    cv_job *job;
+    bool has_ended;
+} party;
+
+static void keep_line(void *owner, const char *line) {
+    party *self = owner;
+    assert_ok(cv_bytes_printf(&self->sim->logs[self->number], "%s\n", line));
+}
+
+static void ended(void *owner, const cv_error *error) {
+    party *self = owner;
+    self->has_ended = true;
+    self->sim->confirmed += error == NULL;
+    if (error != NULL)
+        cv_error_keep(&self->sim->error, cv_error_raise(error));
+}
+
+static cv_status load(party *self, const char *program, const cv_sim_input *inputs) {
+    cv_visibility visibilities[CV_SIM_VALUES];
+    assert_ok(cv_compile("test.mlir", program, strlen(program), &self->graph));
+    for (size_t i = 0; i < self->graph->main->arguments.count; i++)
+        visibilities[i] = inputs[i].visibility;
+    CV_TRY(cv_graph_infer_visibility(self->graph, visibilities));
+    return cv_job_check(self->graph);
+}
+
+static void make_job(party *self, const cv_job_options *options) {
+    cv_wire *wire = &self->sim->wire;
+    cv_job_setup setup = {
+        .graph = self->graph,
+        .options = *options,
+        .limits = wire->limits[self->number],
+        .party = self->number,
+        .parties = CV_SIM_PARTIES,
+        .party_names = cv_sim_names,
+        .scheduler = wire->scheduler,
+        .transport = cv_wire_transport(self->number),
+        .log = keep_line,
+        .ended = ended,
+        .owner = self,
+    };
+    assert_ok(cv_job_new(&setup, &self->job));
+    cv_wire_attach(wire, self->number, cv_job_session(self->job));
+}
+
+static cv_status give_inputs(party *parties, const cv_job_options *options,
+                             const cv_sim_input *inputs) {
+    cv_values arguments = parties[0].graph->main->arguments;
+    for (size_t i = 0; i < arguments.count; i++) {
+        uint8_t *pieces[CV_SIM_PARTIES];
+        for (unsigned p = 0; p < CV_SIM_PARTIES; p++)
+            pieces[p] = cv_job_input(parties[p].job, i);
+        CV_TRY(
+            cv_input_split(options, arguments.at[i], inputs[i].elements, CV_SIM_PARTIES, pieces));
+        if (parties[0].sim->tamper != NULL)
+            parties[0].sim->tamper(i, pieces);
+    }
+    return CV_OK;
+}
+
+static void take_results(cv_sim *sim, const party *parties, const cv_job_options *options) {
+    cv_values results = parties[0].graph->main->results;
+    for (size_t i = 0; i < results.count; i++) {
+        const cv_type *type = &results.at[i]->type;
+        const uint8_t *pieces[CV_SIM_PARTIES];
+        for (unsigned p = 0; p < CV_SIM_PARTIES; p++) {
+            size_t size = cv_result_size(options, results.at[i], p);
+            pieces[p] = cv_job_result(parties[p].job, i);
+            if (i == 0 && size > 0 && (sim->pieces[p] = malloc(size)) != NULL)
+                memcpy(sim->pieces[p], pieces[p], size);
+        }
+        sim->results[i] = calloc(cv_type_count(type) + 1, cv_dtype_size(type->dtype));
+        assert_ok(
+            cv_result_combine(options, results.at[i], CV_SIM_PARTIES, pieces, sim->results[i]));
+    }
+    for (unsigned p = 0; p < CV_SIM_PARTIES; p++) {
+        cv_job_stats stats = cv_job_measure(parties[p].job);
+        sim->rounds = CV_MAX(sim->rounds, stats.rounds);
+        sim->bytes += stats.bytes;
+    }
+}
+
+static cv_status run(cv_sim *sim, party *parties, const char *program, const cv_sim_input *inputs) {
+    cv_job_options options = sim->options;
+    options.type_check = true;
+    CV_TRY(cv_job_options_settle(&options, CV_SIM_PARTIES));
+    for (unsigned p = 0; p < CV_SIM_PARTIES; p++)
+        CV_TRY(
+            load(&parties[p], sim->program_of[p] != NULL ? sim->program_of[p] : program, inputs));
+    cv_wire_open(&sim->wire);
+    for (unsigned p = 0; p < CV_SIM_PARTIES; p++)
+        make_job(&parties[p], &options);
+    cv_error_keep(&sim->error, give_inputs(parties, &options, inputs));
+    bool starts = sim->error.code == CV_OK;
+    for (unsigned p = 0; starts && p < CV_SIM_PARTIES; p++) {
+        cv_job_agreement agreement = cv_wire_agreement(&sim->wire, p);
+        assert_ok(cv_job_start(parties[p].job, &agreement));
+    }
+    cv_wire_run(&sim->wire);
+    for (unsigned p = 0; p < CV_SIM_PARTIES; p++)
+        assert_int_equal(parties[p].has_ended, starts);
+    CV_TRY(cv_error_raise(&sim->error));
+    take_results(sim, parties, &options);
+    return CV_OK;
+}
+
+cv_status cv_sim_run(cv_sim *sim, const char *program, const cv_sim_input *inputs) {
+    party parties[CV_SIM_PARTIES] = {{sim, .number = 0}, {sim, .number = 1}, {sim, .number = 2}};
+    cv_sim_free(sim);
+    cv_status status = run(sim, parties, program, inputs);
+    for (unsigned p = 0; p < CV_SIM_PARTIES; p++) {
+        cv_job_free(parties[p].job);
+        cv_graph_free(parties[p].graph);
+    }
+    return status;
+}
+
+void cv_sim_free(cv_sim *sim) {
+    for (size_t i = 0; i < CV_SIM_VALUES; i++) {
+        free(sim->results[i]);
+        sim->results[i] = NULL;
+    }
+    for (unsigned p = 0; p < CV_SIM_PARTIES; p++) {
+        free(sim->pieces[p]);
+        sim->pieces[p] = NULL;
+        cv_bytes_free(&sim->logs[p]);
+    }
+    cv_wire_free(&sim->wire);
+    sim->error.code = CV_OK;
+    sim->rounds = sim->bytes = sim->confirmed = 0;
+}
+
+const char *cv_sim_text(const char *format, ...) {
+    static char text[1 << 14];
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    assert_in_range(length, 0, sizeof text - 1);
+    return text;
+}

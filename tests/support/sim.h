@@ -1,0 +1,41 @@
+/* Whole jobs on three parties in one process, with the test as their client. */
+#ifndef CV_TESTS_SUPPORT_SIM_H
+#define CV_TESTS_SUPPORT_SIM_H
+
+#include "base/bytes.h"
+#include "tests/support/wire.h"
+
+enum { CV_SIM_VALUES = 16 };
+
+typedef struct cv_sim_input {
+    cv_visibility visibility;
+    const void *elements;
+} cv_sim_input;
+
+/* Zero it, and set what the test needs. It may run again, and is freed once. */
+typedef struct cv_sim {
+    cv_job_options options;
+    cv_wire wire;
+    const char *program_of[CV_SIM_PARTIES]; /* in place of the common one */
+
+    /* Plays a client that lies, by changing the parties' pieces of an input. */
+    void (*tamper)(size_t input, uint8_t *const pieces[CV_SIM_PARTIES]);
+
+    cv_error error;     /* the first party's to fail */
+    unsigned confirmed; /* parties that ended well */
+    void *results[CV_SIM_VALUES];
+    uint8_t *pieces[CV_SIM_PARTIES]; /* of the first result */
+    uint64_t rounds, bytes;
+    cv_bytes logs[CV_SIM_PARTIES];
+} cv_sim;
+
+/* Runs StableHLO text, with type checks, and returns the job's status. Fails the test if a party
+ * never ends. */
+cv_status cv_sim_run(cv_sim *sim, const char *program, const cv_sim_input *inputs);
+
+void cv_sim_free(cv_sim *sim);
+
+/* Text that lasts until the next call. */
+const char *cv_sim_text(const char *format, ...) CV_PRINTF(1, 2);
+
+#endif

@@ -1,0 +1,67 @@
+/* Three parties in one process: their links, keys and loop. The links keep each one's order, but
+ * deliver at random paces, and everything that is sent or drawn is recorded. */
+#ifndef CV_TESTS_SUPPORT_WIRE_H
+#define CV_TESTS_SUPPORT_WIRE_H
+
+#include "executor/job.h"
+#include "mpc/context.h"
+#include "tests/support/test.h"
+
+enum { CV_SIM_PARTIES = 3 };
+extern const char *const cv_sim_names[CV_SIM_PARTIES];
+
+typedef struct cv_sim_frame {
+    unsigned from, to;
+    uint8_t head[CV_FRAME_HEAD_SIZE];
+    uint8_t *body;
+    size_t size;
+} cv_sim_frame;
+
+typedef struct cv_sim_draw {
+    unsigned party, peer;
+    cv_block128 counter;
+    size_t size;
+} cv_sim_draw;
+
+/* Zero it, and set what the test needs. */
+typedef struct cv_wire {
+    uint64_t key_seed; /* 0 for fresh keys */
+    unsigned workers;
+    cv_job_limits limits[CV_SIM_PARTIES];
+
+    /* May overwrite what the generator gave. `number` counts the party's draws with that peer. */
+    void (*tape)(const cv_sim_draw *draw, size_t number, uint8_t *out);
+
+    cv_sim_frame *frames;
+    cv_sim_draw *draws;
+    size_t frame_count, draw_count;
+    size_t most_buffered[CV_SIM_PARTIES]; /* bytes of a mailbox's window */
+
+    uv_loop_t loop;
+    cv_scheduler *scheduler;
+    cv_session *sessions[CV_SIM_PARTIES];
+} cv_wire;
+
+/* One wire is open at a time. */
+void cv_wire_open(cv_wire *wire);
+cv_transport cv_wire_transport(unsigned party);
+
+/* Lets the wire reach and watch a party's session. Attach all before asking for an agreement. */
+void cv_wire_attach(cv_wire *wire, unsigned party, cv_session *session);
+cv_job_agreement cv_wire_agreement(const cv_wire *wire, unsigned party);
+
+/* Runs until nothing more can happen. A party's failure reaches the others, as between daemons. */
+void cv_wire_run(cv_wire *wire);
+
+/* Frees the records. */
+void cv_wire_free(cv_wire *wire);
+
+/* Whether a frame carries a protocol's message, and not flow control or the confirmation. */
+bool cv_sim_is_data(const cv_sim_frame *frame);
+
+/* Runs `body` at each party, in a root context of its own, and asserts that all succeed. Returns
+ * the longest chain of messages. */
+unsigned cv_wire_run_protocol(cv_wire *wire, cv_scheme scheme, cv_status (*body)(cv_ctx *, void *),
+                              void *argument);
+
+#endif
