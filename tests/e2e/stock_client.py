@@ -68,15 +68,19 @@ def check_describe(stubs):
 
 def check_job(stubs, graph):
     x, y, turns = [3, -7, 2**40, 0], [5, 11, 12345, -1], 3
-    pieces = run(stubs, graph, [
-        (pb.Visibility(kind="KIND_PRIVATE", party="p0"), struct.pack("<4q", *x)),
-        (pb.Visibility(kind="KIND_PRIVATE", party="p1"), struct.pack("<4q", *y)),
-        (pb.Visibility(kind="KIND_PUBLIC"), struct.pack("<i", turns)),
-    ])
+    pieces = run(
+        stubs,
+        graph,
+        [
+            (pb.Visibility(kind="KIND_PRIVATE", party="p0"), struct.pack("<4q", *x)),
+            (pb.Visibility(kind="KIND_PRIVATE", party="p1"), struct.pack("<4q", *y)),
+            (pb.Visibility(kind="KIND_PUBLIC"), struct.pack("<i", turns)),
+        ],
+    )
     shares = [struct.unpack("<4Q", piece) for piece in pieces.values()]
     for _ in range(turns):
-        x = [a * (a + b) % 2**64 for a, b in zip(x, y)]
-    assert [sum(column) % 2**64 for column in zip(*shares)] == x, shares
+        x = [a * (a + b) % 2**64 for a, b in zip(x, y, strict=True)]
+    assert [sum(column) % 2**64 for column in zip(*shares, strict=True)] == x, shares
 
 
 def check_refusal(stub):

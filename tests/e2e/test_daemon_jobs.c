@@ -169,6 +169,33 @@ static void parties_that_got_different_jobs_start_none(void **state) {
     cv_rig_expect_service(rig);
 }
 
+static cv_rig_job *job_with_large_public_input(cv_rig *rig) {
+    cv_rig_job *job = cv_rig_job_new(rig, 100001, 1);
+    job->visibilities[1] = job->visibilities[2];
+    for (unsigned party = 0; party < CV_TRIAL_PARTIES; party += 2)
+        assert_ok(cv_bytes_append(&job->pieces[1][party], job->y, job->count * sizeof *job->y));
+    return job;
+}
+
+static void public_inputs_are_compared_whole_however_they_are_cut(void **state) {
+    cv_rig *rig = *state;
+    cv_rig_start(rig);
+    cv_rig_job *job = job_with_large_public_input(rig);
+    job->pieces[1][2].data[job->pieces[1][2].size - 1] ^= 1;
+    cv_rig_submit(job);
+    expect_failure_everywhere(job, CV_CODE(PEER), "a different job");
+    cv_rig_job_free(job);
+
+    job = job_with_large_public_input(rig);
+    CV_EACH_PARTY(party) {
+        job->chunk_size = 9999 + 400000 * party;
+        cv_rig_propose(job, party);
+        cv_rig_send_inputs(job, party);
+    }
+    cv_rig_expect_result(job);
+    cv_rig_job_free(job);
+}
+
 static void a_party_that_never_gets_the_job_is_named(void **state) {
     cv_rig *rig = *state;
     cv_rig_configure(rig, 0, "timeouts: {request: 1}");
@@ -255,6 +282,7 @@ int main(void) {
         CV_RIG_TEST(a_job_too_large_for_one_party_is_refused_before_its_inputs),
         CV_RIG_TEST(a_job_id_serves_once),
         CV_RIG_TEST(parties_that_got_different_jobs_start_none),
+        CV_RIG_TEST(public_inputs_are_compared_whole_however_they_are_cut),
         CV_RIG_TEST(a_party_that_never_gets_the_job_is_named),
         CV_RIG_TEST(a_slow_upload_is_not_a_dead_one),
         CV_RIG_TEST(a_client_that_stalls_loses_its_job),

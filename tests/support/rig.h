@@ -24,7 +24,8 @@ int cv_rig_setup(void **state);
 int cv_rig_teardown(void **state);
 #define CV_RIG_TEST(test) cmocka_unit_test_setup_teardown(test, cv_rig_setup, cv_rig_teardown)
 
-#define CV_EACH_PARTY(party) for (unsigned party = 0; (party) < CV_TRIAL_PARTIES; (party)++)
+// NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is the name that it declares
+#define CV_EACH_PARTY(party) for (unsigned party = 0; party < CV_TRIAL_PARTIES; party++)
 
 /* Adds lines to a party's config. */
 void cv_rig_configure(cv_rig *rig, unsigned party, const char *lines);
