@@ -30,6 +30,15 @@ static const char *lacks_booleans(const cv_op *op) {
     return result_dtype(op) == CV_I1 ? "secret booleans" : NULL;
 }
 
+#include "executor/rows_functions_head.inc"
+#include "executor/rows_integers_head.inc"
+#include "executor/rows_windows_head.inc"
+#include "executor/rows_sort_head.inc"
+#include "executor/rows_index_head.inc"
+#include "executor/rows_linalg_head.inc"
+#include "executor/rows_clearops_head.inc"
+
+#pragma GCC diagnostic ignored "-Woverride-init"
 static const row kernels[CV_OP_COUNT] = {
     [CV_OP_CONSTANT] = {cv_clear_constant, NULL, NULL},
     [CV_OP_IOTA] = {cv_clear_iota, NULL, NULL},
@@ -59,13 +68,21 @@ static const row kernels[CV_OP_COUNT] = {
     [CV_OP_DOT_GENERAL] = {cv_clear_dot_general, cv_shared_dot_general, lacks_booleans},
     [CV_OP_REDUCE] = {cv_kernel_reduce, cv_kernel_reduce, NULL},
     [CV_OP_WHILE] = {cv_kernel_while, NULL, NULL},
+#include "executor/rows_functions.inc"
+#include "executor/rows_integers.inc"
+#include "executor/rows_windows.inc"
+#include "executor/rows_sort.inc"
+#include "executor/rows_index.inc"
+#include "executor/rows_linalg.inc"
+#include "executor/rows_clearops.inc"
 };
 
 cv_kernel cv_kernel_for(const cv_op *op, const char **lack) {
     const row *entry = &kernels[op->code];
     if (op->visibility != CV_SECRET) {
         *lack = "values in the clear";
-        return entry->clear;
+        bool is_elementwise = cv_opcode_is_elementwise(op->code);
+        return entry->clear == NULL && is_elementwise ? cv_clear_elementwise : entry->clear;
     }
     if (entry->shared_lacks != NULL && (*lack = entry->shared_lacks(op)) != NULL)
         return NULL;

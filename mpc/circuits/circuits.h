@@ -34,4 +34,15 @@ cv_status cv_extend(cv_ctx *ctx, cv_share x, unsigned bits, bool is_signed, cv_s
 /* floor(x / 2^shift) exactly, for x in cv_truncate's range. */
 cv_status cv_floor_shift(cv_ctx *ctx, cv_share x, unsigned shift, cv_share out);
 
+/* The low `bits` bits of x, as that many rows, lowest first. 1 + ⌈log2 bits⌉ products deep. */
+cv_status cv_to_bits(cv_ctx *ctx, cv_share x, unsigned bits, cv_share rows);
+
+/* The sum of two numbers of `bits` rows each, modulo 2^bits. As deep as cv_to_bits. */
+cv_status cv_add_bits(cv_ctx *ctx, cv_share a, cv_share b, unsigned bits, cv_share sum);
+
+/* The sum of weights[i] times row i, over `count` rows. With `weights` NULL they are 2^i. 1 round,
+ * at the cost of one cv_bit_to_ring a row. */
+cv_status cv_from_bits(cv_ctx *ctx, cv_share rows, unsigned count, const cv_word *weights,
+                       cv_share out);
+
 #endif

@@ -116,6 +116,29 @@ COMPUTE(select_by_bit, cv_select(ctx, bit, x, y, out))
 COMPUTE(bit_to_ring, cv_bit_to_ring(ctx, bit, out))
 COMPUTE(random_words, cv_random_share(ctx, out))
 
+static cv_status through_bits(cv_ctx *ctx, const trial *self, cv_share x, cv_share y, cv_share bit,
+                              cv_share out) {
+    (void)bit;
+    cv_share rows[3];
+    for (size_t i = 0; i < 3; i++)
+        CV_TRY(cv_rows_new(ctx, self->high, COUNT, &rows[i]));
+    CV_TRY(cv_to_bits(ctx, x, self->high, rows[0]));
+    CV_TRY(cv_to_bits(ctx, y, self->high, rows[1]));
+    CV_TRY(cv_add_bits(ctx, rows[0], rows[1], self->high, rows[2]));
+    return cv_from_bits(ctx, rows[2], self->high, NULL, out);
+}
+
+static void words_add_as_bits(void) {
+    now.compute = through_bits;
+    for (now.high = now.ring->bits; now.high > 0; now.high = now.high * 2 / 3) {
+        choose_operands(now.ring->bits);
+        run();
+        for (size_t i = 0; i < COUNT; i++)
+            assert_word(i, ((cv_word)x_at(i) + (cv_word)y_at(i)) & cv_low_bits(now.high),
+                        now.ring->bits);
+    }
+}
+
 static void products_wrap_at_any_width(void) {
     now.compute = multiply;
     for (now.high = now.ring->bits; now.high >= 8; now.high /= 2) {
@@ -271,6 +294,7 @@ int main(void) {
         EVERYWHERE(coarse_signs_err_only_near_zero),
         EVERYWHERE(narrow_integers_ignore_the_bits_above),
         EVERYWHERE(bits_select_and_become_words),
+        EVERYWHERE(words_add_as_bits),
         EVERYWHERE(random_words_fill_the_ring),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

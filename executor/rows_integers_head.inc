@@ -1,0 +1,1 @@
+/* Includes and predicates for those rows. */
