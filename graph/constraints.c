@@ -260,6 +260,26 @@ static cv_status check_while(const cv_op *op) {
     return expect_all(op->results, "result", op->operands, 1);
 }
 
+static cv_status refuse(const cv_op *op) {
+    return CV_FAIL(CV_ERR_UNSUPPORTED, "%s is not supported", cv_opcode_name(op->code));
+}
+#define check_bitcast refuse
+#define check_case refuse
+#define check_clamp refuse
+#define check_convolution refuse
+#define check_dynamic_slice refuse
+#define check_dynamic_update refuse
+#define check_gather refuse
+#define check_is_finite refuse
+#define check_map refuse
+#define check_pad refuse
+#define check_precision refuse
+#define check_reduce_window refuse
+#define check_scatter refuse
+#define check_select_and_scatter refuse
+#define check_sort refuse
+#define check_top_k refuse
+
 #define ROW(enumerator, name, operands, results, regions, elementwise, kinds, attributes, check) \
     [enumerator] = check_##check,
 
