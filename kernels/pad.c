@@ -113,3 +113,17 @@ cv_status cv_view_pad(cv_tensor *x, cv_tensor *fill, const int64_t *low, const i
         return slice(x, &shape.from, out);
     return pad_by_copy(x, fill, &shape, out);
 }
+
+static cv_status pad_promoted(const cv_call *call, cv_tensor **operands) {
+    const cv_op *op = call->op;
+    for (size_t i = 0; i < op->operands.count; i++)
+        CV_TRY(cv_promote(call->ctx, call->operands[i], op->visibility, &operands[i]));
+    return cv_view_pad(operands[0], operands[1], cv_op_ints(op, CV_ATTR_PAD_LOW).at,
+                       cv_op_ints(op, CV_ATTR_PAD_HIGH).at, cv_op_ints(op, CV_ATTR_PAD_INTERIOR).at,
+                       call->results);
+}
+
+cv_status cv_kernel_pad(const cv_call *call) {
+    cv_tensor *operands[2] = {0};
+    return cv_tensors_release(operands, CV_COUNT(operands), pad_promoted(call, operands));
+}

@@ -10,4 +10,7 @@
 cv_status cv_view_pad(cv_tensor *x, cv_tensor *fill, const int64_t *low, const int64_t *high,
                       const int64_t *interior, cv_tensor **out);
 
+/* Whatever the visibilities. */
+cv_status cv_kernel_pad(const cv_call *call);
+
 #endif

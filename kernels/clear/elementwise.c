@@ -1,7 +1,8 @@
 #include "kernels/clear/elementwise.h"
 
 #include "kernels/clear/clear.h"
-#include "kernels/clear/lanes.h"
+#include "kernels/clear/float_bits.h"
+#include "kernels/clear/operations.h"
 #include "kernels/view.h"
 #include "runtime/parallel.h"
 
@@ -9,6 +10,7 @@ typedef struct mapping {
     cv_opcode code;
     cv_direction direction;
     bool is_total_order;
+    int64_t exponent_bits, mantissa_bits;
     cv_tensor *const *operands;
     size_t operand_count;
     cv_tensor *result;
@@ -60,13 +62,42 @@ static void map_convert(const mapping *work, size_t start, size_t count) {
     cv_lanes_store(&x, to, work->result, start, count);
 }
 
-static void map_unary(const mapping *work, size_t start, size_t count) {
+static void map_bitcast(const mapping *work, size_t start, size_t count) {
+    cv_tensor_gather(work->operands[0], 0, start, count,
+                     work->result->plane[0] + start * work->result->layout.element_size);
+}
+
+static void map_float_bits(const mapping *work, size_t start, size_t count) {
     cv_dtype dtype = work->result->type.dtype;
-    cv_dtype held = work->code == CV_OP_NEGATE || work->code == CV_OP_ABS ? bits_of(dtype) : dtype;
+    cv_lanes sides[2];
+    for (size_t side = 0; side < work->operand_count; side++)
+        cv_lanes_load(&sides[side], bits_of(dtype), work->operands[side], start, count);
+    if (work->code == CV_OP_NEXT_AFTER)
+        cv_floats_next_after(dtype, &sides[0], &sides[1], count);
+    else if (work->code == CV_OP_REDUCE_PRECISION)
+        cv_floats_reduce_precision(dtype, work->exponent_bits, work->mantissa_bits, sides, count);
+    else
+        cv_floats_change_sign(work->code, dtype, sides, count);
+    cv_lanes_store(sides, bits_of(dtype), work->result, start, count);
+}
+
+static void map_clamp(const mapping *work, size_t start, size_t count) {
+    cv_dtype dtype = work->result->type.dtype;
+    cv_lanes x, bound;
+    cv_lanes_load(&x, dtype, work->operands[1], start, count);
+    cv_lanes_load(&bound, dtype, work->operands[0], start, count);
+    cv_lanes_binary(CV_OP_MAXIMUM, dtype, &x, &bound, count);
+    cv_lanes_load(&bound, dtype, work->operands[2], start, count);
+    cv_lanes_binary(CV_OP_MINIMUM, dtype, &x, &bound, count);
+    cv_lanes_store(&x, dtype, work->result, start, count);
+}
+
+static void map_unary(const mapping *work, size_t start, size_t count) {
+    cv_dtype dtype = work->operands[0]->type.dtype;
     cv_lanes x;
-    cv_lanes_load(&x, held, work->operands[0], start, count);
+    cv_lanes_load(&x, dtype, work->operands[0], start, count);
     cv_lanes_unary(work->code, dtype, &x, count);
-    cv_lanes_store(&x, held, work->result, start, count);
+    cv_lanes_store(&x, work->result->type.dtype, work->result, start, count);
 }
 
 static void map_binary(const mapping *work, size_t start, size_t count) {
@@ -78,26 +109,45 @@ static void map_binary(const mapping *work, size_t start, size_t count) {
     cv_lanes_store(&x, dtype, work->result, start, count);
 }
 
+typedef void (*mapper)(const mapping *work, size_t start, size_t count);
+
+static mapper mapper_for(const mapping *work) {
+    switch (work->code) {
+    case CV_OP_COMPARE:
+        return map_compare;
+    case CV_OP_SELECT:
+        return map_select;
+    case CV_OP_CLAMP:
+        return map_clamp;
+    case CV_OP_CONVERT:
+        return map_convert;
+    case CV_OP_BITCAST_CONVERT:
+        return map_bitcast;
+    case CV_OP_NEGATE:
+    case CV_OP_ABS:
+    case CV_OP_NEXT_AFTER:
+    case CV_OP_REDUCE_PRECISION:
+        return cv_is_float(work->result->type.dtype) ? map_float_bits : map_unary;
+    default:
+        return work->operand_count == 1 ? map_unary : map_binary;
+    }
+}
+
 static void map_range(void *argument, size_t begin, size_t end) {
     const mapping *work = argument;
-    for (size_t start = begin; start < end; start += CV_LANES) {
-        size_t count = CV_MIN(end - start, CV_LANES);
-        if (work->code == CV_OP_COMPARE)
-            map_compare(work, start, count);
-        else if (work->code == CV_OP_SELECT)
-            map_select(work, start, count);
-        else if (work->code == CV_OP_CONVERT)
-            map_convert(work, start, count);
-        else if (work->operand_count == 1)
-            map_unary(work, start, count);
-        else
-            map_binary(work, start, count);
-    }
+    mapper map_lanes = mapper_for(work);
+    for (size_t start = begin; start < end; start += CV_LANES)
+        map_lanes(work, start, CV_MIN(end - start, CV_LANES));
+}
+
+/* A function such as erf_inv takes a hundred times as long as a sum. */
+static size_t grain_of(cv_opcode code) {
+    return cv_is_costly(code) ? 4 * CV_LANES : CV_CLEAR_GRAIN;
 }
 
 static cv_status map(mapping work, const cv_type *type, cv_visibility visibility, cv_tensor **out) {
     CV_TRY(cv_tensor_new(type, cv_clear_layout(type->dtype, visibility), &work.result));
-    cv_parallel_for(cv_type_count(type), CV_CLEAR_GRAIN, map_range, &work);
+    cv_parallel_for(cv_type_count(type), grain_of(work.code), map_range, &work);
     *out = work.result;
     return CV_OK;
 }
@@ -124,6 +174,9 @@ cv_status cv_clear_elementwise(const cv_call *call) {
     if (op->code == CV_OP_COMPARE) {
         work.direction = (cv_direction)cv_op_int(op, CV_ATTR_DIRECTION);
         work.is_total_order = cv_op_int(op, CV_ATTR_TOTAL_ORDER) != 0;
+    } else if (op->code == CV_OP_REDUCE_PRECISION) {
+        work.exponent_bits = cv_op_int(op, CV_ATTR_EXPONENT_BITS);
+        work.mantissa_bits = cv_op_int(op, CV_ATTR_MANTISSA_BITS);
     }
     if (type.rank == 0 || !all_splats(&work))
         return map(work, &type, op->visibility, call->results);

@@ -30,7 +30,7 @@ void cv_lanes_load(cv_lanes *out, cv_dtype dtype, const cv_tensor *x, size_t sta
 void cv_lanes_store(const cv_lanes *lanes, cv_dtype dtype, cv_tensor *out, size_t start,
                     size_t count);
 
-/* x = code(x). A float's negate and abs work on its bits, loaded as an integer. */
+/* x = code(x), for an op on numbers: kernels/clear/float_bits.h has those on a float's bits. */
 void cv_lanes_unary(cv_opcode code, cv_dtype dtype, cv_lanes *x, size_t count);
 
 /* x = code(x, y). */
