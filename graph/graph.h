@@ -50,7 +50,7 @@ typedef struct cv_location {
 struct cv_op {
     cv_opcode code;
     cv_values operands, results;
-    cv_block **regions; /* while: condition, body. reduce: body */
+    cv_block **regions; /* in the specification's order */
     size_t region_count;
     cv_values captures; /* what its regions use from outside it, at any depth, once each */
 
@@ -60,9 +60,10 @@ struct cv_op {
     const void *literal;
     size_t literal_count;
 
-    /* Set by cv_graph_infer_visibility: that of its results, or of a while's condition. If it is
-     * private, that party alone runs the op, every result is private to it, and nothing inside is
-     * secret or private to another. A while's is never secret. */
+    /* Set by cv_graph_infer_visibility: that of its results, or of a while's condition; a case's is
+     * public if its index is. If it is private, that party alone runs the op, every result is
+     * private to it, and nothing inside is secret or private to another. A while's is never secret.
+     */
     cv_visibility visibility;
 
     cv_location location;

@@ -8,7 +8,7 @@
 /* X(enumerator, name, operands, results, regions, element-wise, kinds, attributes, check)
  *
  * `kinds` are the element kinds that a result may have, `attributes` those that the op may carry,
- * and `check` names the function in graph/constraints.c that holds the rest of its constraints.
+ * and `check` names the function in graph/rules/ that holds the rest of its constraints.
  * Encoded graphs and digests hold an op's name, so rows may be added anywhere.
  *
  * Operands are in the specification's order. Where a graph is narrower than StableHLO, or a

@@ -1,6 +1,6 @@
 #include "graph/verify.h"
 
-#include "graph/constraints.h"
+#include "graph/rules/rules.h"
 
 enum { MANY = -1 };
 
@@ -39,11 +39,13 @@ _Static_assert(CV_ATTR_COUNT <= 64, "a set of attributes is one word");
 #define ATTRIBUTES_SCATTER (INDEXING | HAS(UNIQUE_INDICES))
 
 #define ROW(enumerator, name, operands, results, regions, elementwise, kinds, attributes, check) \
-    [enumerator] = {operands, results, regions, KINDS_##kinds, ATTRIBUTES_##attributes},
+    [enumerator] = {operands,       results, regions, KINDS_##kinds, ATTRIBUTES_##attributes,    \
+                    cv_rule_##check},
 static const struct {
     int operands, results, regions;
     unsigned kinds;
     uint64_t attributes;
+    cv_rule *rule;
 } rows[] = {CV_OPS(ROW)};
 
 static cv_status check_count(size_t count, int expected, const char *what) {
@@ -77,7 +79,7 @@ cv_status cv_op_verify(const cv_op *op) {
     CV_TRY(check_count(op->region_count, rows[op->code].regions, "regions"));
     CV_TRY(check_kinds(op));
     CV_TRY(check_attributes(op));
-    return cv_op_check_constraints(op);
+    return rows[op->code].rule(op);
 }
 
 /* For each depth down to the block being checked, the open block and how many slots it has filled.

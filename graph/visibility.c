@@ -7,6 +7,8 @@ typedef struct node node;
 
 typedef struct edge {
     node *to;
+    const node *carried; /* whose visibility it passes on */
+    const node *gate;    /* NULL, or the edge is closed while this is public */
     struct edge *next;
 } edge;
 
@@ -26,12 +28,17 @@ static cv_status add_node(cv_arena *arena, cv_visibility *visibility, node **out
     return CV_OK;
 }
 
-static cv_status add_edge(cv_arena *arena, node *from, node *to) {
+static cv_status attach(cv_arena *arena, node *from, edge model) {
     edge *added = cv_arena_alloc(arena, 1, sizeof *added);
     CV_REQUIRE_MEMORY(added);
-    *added = (edge){to, from->edges};
+    *added = model;
+    added->next = from->edges;
     from->edges = added;
     return CV_OK;
+}
+
+static cv_status add_edge(cv_arena *arena, node *from, node *to) {
+    return attach(arena, from, (edge){.to = to, .carried = from});
 }
 
 /* Gives a node to each value that `source` defines. It is NULL for the program's inputs. */
@@ -66,6 +73,23 @@ static cv_status connect_while(cv_arena *arena, const cv_op *op, node *self) {
     return connect_each(arena, op->results, op->regions[1]->arguments);
 }
 
+/* What the branches touch counts only once the index is hidden, whichever of the two rises last. */
+static cv_status connect_case(cv_arena *arena, const cv_op *op, node *self) {
+    node *index = op->operands.at[0]->scratch;
+    node *touched;
+    cv_visibility *visibility = cv_arena_alloc(arena, 1, sizeof *visibility);
+    CV_REQUIRE_MEMORY(visibility);
+    CV_TRY(add_node(arena, visibility, &touched));
+    CV_TRY(add_edge(arena, index, touched));
+    CV_TRY(connect_all(arena, op->captures, touched));
+    edge gated = {.to = self, .carried = touched, .gate = index};
+    CV_TRY(attach(arena, touched, gated));
+    CV_TRY(attach(arena, index, gated));
+    for (size_t r = 0; r < op->region_count; r++)
+        CV_TRY(connect_each(arena, op->regions[r]->results, op->results));
+    return CV_OK;
+}
+
 static cv_status connect_block(cv_arena *arena, cv_block *block, node *parent);
 
 static cv_status connect_op(cv_arena *arena, cv_op *op) {
@@ -76,6 +100,8 @@ static cv_status connect_op(cv_arena *arena, cv_op *op) {
         CV_TRY(connect_block(arena, op->regions[r], self));
     if (op->code == CV_OP_WHILE)
         return connect_while(arena, op, self);
+    if (op->code == CV_OP_CASE)
+        return connect_case(arena, op, self);
     CV_TRY(connect_all(arena, op->operands, self));
     return connect_all(arena, op->captures, self);
 }
@@ -106,7 +132,8 @@ static void propagate(cv_values arguments, const cv_visibility *inputs) {
         waiting = from->next_waiting;
         from->is_waiting = false;
         for (edge *along = from->edges; along != NULL; along = along->next)
-            raise_node(&waiting, along->to, *from->visibility);
+            if (along->gate == NULL || *along->gate->visibility != CV_PUBLIC)
+                raise_node(&waiting, along->to, *along->carried->visibility);
     }
 }
 
