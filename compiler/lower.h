@@ -3,6 +3,7 @@
 #ifndef CV_COMPILER_LOWER_H
 #define CV_COMPILER_LOWER_H
 
+#include "compiler/append.h"
 #include "compiler/module.h"
 
 /* Where new ops go. */
@@ -23,8 +24,7 @@ cv_status cv_lower_ops(cv_lowering into, const cv_source_block *source);
 cv_status cv_lower_as(cv_lowering into, const cv_source_op *source, cv_opcode code,
                       cv_values operands);
 
-/* Replaces `*value` with its conversion to `dtype`, on behalf of `source`. */
-cv_status cv_lower_convert(cv_lowering into, const cv_source_op *source, cv_dtype dtype,
-                           cv_value **value);
+/* Where the ops go that are made on behalf of `source`. */
+cv_site cv_lower_site(cv_lowering into, const cv_source_op *source);
 
 #endif

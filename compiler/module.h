@@ -3,7 +3,7 @@
 #ifndef CV_COMPILER_MODULE_H
 #define CV_COMPILER_MODULE_H
 
-#include "compiler/text.h"
+#include "compiler/options.h"
 #include "graph/graph.h"
 
 typedef struct cv_source_op cv_source_op;
@@ -33,7 +33,24 @@ typedef struct cv_source_block {
 } cv_source_block;
 
 /* Ops that a program may hold and a graph may not. They follow the opcodes. */
-enum { CV_SOURCE_CALL = CV_OP_COUNT, CV_SOURCE_RETURN, CV_SOURCE_SQUARE, CV_SOURCE_COUNT };
+enum {
+    CV_SOURCE_CALL = CV_OP_COUNT,
+    CV_SOURCE_RETURN,
+    CV_SOURCE_SQUARE,
+    CV_SOURCE_IF,
+    CV_SOURCE_DOT,
+    CV_SOURCE_DIMENSION_SIZE,
+    CV_SOURCE_IMAG,
+    CV_SOURCE_IDENTITY, /* its results are its operands */
+    CV_SOURCE_BARRIER,  /* the same, in other syntax */
+    CV_SOURCE_APPROX_TOP_K,
+
+    /* These have options in place of settings. The reader turns the last two into other ops. */
+    CV_SOURCE_LINALG,
+    CV_SOURCE_COMPOSITE,
+    CV_SOURCE_CUSTOM_CALL,
+    CV_SOURCE_COUNT
+};
 
 struct cv_source_op {
     int code; /* a cv_opcode or one of the above */
@@ -48,6 +65,7 @@ struct cv_source_op {
     size_t region_count;
 
     cv_settings settings;
+    cv_source_options options;
     struct cv_literal *literal;
     cv_span symbol; /* the name of what it calls */
     cv_function *callee;

@@ -11,9 +11,15 @@ cv_status cv_check_calls(cv_function *main);
 /* These lower one op, which is not yet verified. `operands` are lowered, and theirs to change. */
 typedef cv_status cv_op_pass(cv_lowering into, const cv_source_op *source, cv_values operands);
 cv_op_pass cv_inline_call;
-cv_op_pass cv_expand_square;
-cv_op_pass cv_promote_dot_general;
-cv_op_pass cv_promote_reduce;
+cv_op_pass cv_promote_product, cv_promote_fold, cv_promote_select_and_scatter;
+cv_op_pass cv_lower_square, cv_lower_if, cv_lower_dot, cv_lower_approx_top_k;
+
+/* These give the values of the one or more results of an op without regions, appending what ops
+ * they need. The caller verifies those, checks the results' types and says where a failure is. */
+typedef cv_status cv_expansion(cv_site at, const cv_source_op *source, cv_values operands,
+                               cv_value **out_results);
+cv_expansion cv_expand_identity, cv_expand_imag, cv_expand_dimension_size, cv_expand_linalg;
+cv_expansion cv_expand_bitcast;
 
 /* These change a graph whose ops are verified, and leave it to be sealed. */
 typedef cv_status cv_graph_pass(cv_graph *graph);

@@ -112,7 +112,10 @@ cv_status cv_read_literal(cv_reader *reader, cv_literal **out) {
     cv_text contents = *reader->in;
     CV_TRY(cv_skip_item(reader->in));
     CV_TRY(cv_expect(reader->in, ":"));
+    size_t refusals = reader->unsupported.count;
     CV_TRY(cv_read_type(reader, &literal->type));
+    if (reader->unsupported.count > refusals)
+        return CV_OK;
     cv_text end = *reader->in;
     *reader->in = contents;
     CV_TRY(read_contents(reader, is_resource, (size_t)(end.at - contents.at), literal));

@@ -9,7 +9,7 @@ cv_status cv_new_source_op(cv_reader *reader, cv_source_op **out) {
     CV_REQUIRE_MEMORY(op);
     CV_APPEND(reader->arena, reader->ops.at, reader->ops.count, op);
     op->place = *reader->in;
-    *out = op;
+    *out = reader->op_at_hand = op;
     return cv_scan_key(reader->in, &op->name);
 }
 
@@ -51,6 +51,7 @@ static cv_status read_op(cv_reader *reader, cv_source_block *block, cv_source_op
     }
     CV_TRY(is_generic ? cv_read_generic_form(reader, op) : cv_read_short_form(reader, op));
     CV_TRY(cv_skip_location(reader, &op->location_text));
+    CV_TRY(cv_find_target(op) ? cv_fill_defaults(reader, op) : cv_note_unsupported(reader, op));
     CV_REQUIRE_AT(named == 0 || named == op->results.count, &op->place, CV_ERR_INPUT,
                   "the number of results is %zu, but the number named is %zu", op->results.count,
                   named);
@@ -89,6 +90,7 @@ static cv_status read_block_label(cv_reader *reader, cv_parameters *parameters) 
 cv_status cv_read_region(cv_reader *reader, cv_parameters parameters, cv_source_block **out) {
     CV_REQUIRE_AT(reader->depth <= CV_MAX_NESTING, reader->in, CV_ERR_LIMIT,
                   "regions nest deeper than the limit of %d", CV_MAX_NESTING);
+    cv_source_op *around = reader->op_at_hand;
     cv_source_block *block = cv_arena_alloc(reader->arena, 1, sizeof *block);
     CV_REQUIRE_MEMORY(block);
     CV_TRY(cv_expect(reader->in, "{"));
@@ -98,6 +100,7 @@ cv_status cv_read_region(cv_reader *reader, cv_parameters parameters, cv_source_
     reader->depth++;
     CV_TRY(read_ops(reader, block));
     reader->depth--;
+    reader->op_at_hand = around;
     block->is_closed = true;
     *out = block;
     return cv_expect(reader->in, "}");

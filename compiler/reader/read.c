@@ -151,16 +151,26 @@ static cv_status read_file(cv_reader *reader) {
     return CV_OK;
 }
 
+static cv_status find_function(cv_reader *reader, const cv_source_op *op, cv_span name,
+                               cv_function **out) {
+    CV_REQUIRE_AT(name.length > 0, &op->place, CV_ERR_INPUT, "the call names no function");
+    *out = cv_symbols_find(&reader->functions, name);
+    CV_REQUIRE_AT(*out != NULL, &op->place, CV_ERR_INPUT, "@%.*s is not defined", CV_SPAN(name));
+    return CV_OK;
+}
+
 /* Functions and resources may be defined after their uses. */
 static cv_status resolve_names(cv_reader *reader, cv_source_op *op) {
     if (op->literal != NULL && op->literal->resource.at != NULL)
         CV_TRY(cv_resolve_resource(reader, op->literal));
-    if (op->code != CV_SOURCE_CALL)
+    if (op->code == CV_SOURCE_CALL)
+        return find_function(reader, op, op->symbol, &op->callee);
+    if (op->code != CV_SOURCE_APPROX_TOP_K)
         return CV_OK;
-    CV_REQUIRE_AT(op->symbol.length > 0, &op->place, CV_ERR_INPUT, "the call names no function");
-    op->callee = cv_symbols_find(&reader->functions, op->symbol);
-    CV_REQUIRE_AT(op->callee != NULL, &op->place, CV_ERR_INPUT, "@%.*s is not defined",
-                  CV_SPAN(op->symbol));
+    cv_function *comparator;
+    CV_TRY(
+        find_function(reader, op, cv_option_text(op->options, "called_computations"), &comparator));
+    CV_APPEND(reader->arena, op->regions, op->region_count, comparator->body);
     return CV_OK;
 }
 

@@ -14,6 +14,19 @@ typedef struct cv_source_ops {
     size_t count;
 } cv_source_ops;
 
+/* An op or a type that covey lacks. */
+typedef struct cv_refusal {
+    cv_text place;
+    const cv_source_op *op; /* what is refused, or else the op at hand or NULL */
+    cv_span type;           /* empty for an op */
+    const char *advice;     /* for a type */
+} cv_refusal;
+
+typedef struct cv_refusals {
+    cv_refusal *at;
+    size_t count;
+} cv_refusals;
+
 typedef struct cv_reader {
     cv_text *in;
     cv_arena *arena;
@@ -21,8 +34,9 @@ typedef struct cv_reader {
     locale_t c_locale; /* for numbers, whatever locale the process has */
     unsigned depth;    /* of open blocks */
     cv_symbols values, functions, aliases, files, resources;
-    cv_source_ops ops;         /* every one, for what is resolved at the end */
-    cv_source_ops unsupported; /* once there is one, values may lack their types */
+    cv_source_ops ops; /* every one, for what is resolved at the end */
+    cv_source_op *op_at_hand;
+    cv_refusals unsupported; /* once there is one, values may lack their types */
     struct cv_alias **alias_list;
     size_t alias_count;
 } cv_reader;
@@ -75,9 +89,34 @@ cv_status cv_check_use_types(const cv_reader *reader, const cv_text *place, cv_u
 cv_status cv_read_attribute(cv_reader *reader, cv_source_op *op);
 cv_status cv_read_dictionary(cv_reader *reader, cv_source_op *op);
 cv_status cv_skip_dictionary(cv_reader *reader);
+cv_status cv_set_attribute(cv_reader *reader, cv_source_op *op, cv_attribute attribute,
+                           cv_ints value);
+cv_status cv_set_repeated(cv_reader *reader, cv_source_op *op, cv_attribute attribute, int64_t item,
+                          size_t count);
+
+/* integers.c */
+cv_item_reader cv_read_integer; /* into cv_ints */
+cv_status cv_read_integers(cv_reader *reader, cv_ints *out);
+cv_status cv_read_padding(cv_reader *reader, cv_source_op *op);
+cv_status cv_read_ranges(cv_reader *reader, cv_source_op *op);
+cv_status cv_read_layouts(cv_reader *reader, cv_source_op *op);
+cv_status cv_read_format(cv_reader *reader, cv_source_op *op);
+
+/* enumerator.c */
+cv_status cv_scan_enumerator(cv_text *in, cv_span *out);
 cv_status cv_read_direction(cv_reader *reader, cv_source_op *op);
 cv_status cv_read_compare_type(cv_reader *reader, cv_source_op *op);
-cv_status cv_read_ranges(cv_reader *reader, cv_source_op *op);
+
+/* option.c */
+cv_status cv_read_option(cv_reader *reader, cv_source_op *op);
+cv_item_reader cv_read_option_entry; /* of a cv_source_op */
+
+/* names.c */
+bool cv_find_op(cv_source_op *op);
+bool cv_find_target(cv_source_op *op);
+
+/* defaults.c */
+cv_status cv_fill_defaults(cv_reader *reader, cv_source_op *op);
 
 /* literal.c and blob.c */
 cv_status cv_read_literal(cv_reader *reader, cv_literal **out);
@@ -96,12 +135,12 @@ cv_status cv_read_region(cv_reader *reader, cv_parameters parameters, cv_source_
 cv_status cv_read_op_region(cv_reader *reader, cv_source_op *op, cv_parameters parameters);
 
 /* syntax.c */
-bool cv_find_op(cv_source_op *op);
 cv_status cv_read_short_form(cv_reader *reader, cv_source_op *op);
 cv_status cv_read_generic_regions(cv_reader *reader, cv_source_op *op);
 cv_status cv_read_generic_form(cv_reader *reader, cv_source_op *op);
 
 /* unsupported.c */
+cv_status cv_note_unsupported(cv_reader *reader, const cv_source_op *op);
 cv_status cv_skip_unsupported(cv_reader *reader, cv_source_op *op, bool is_generic);
 cv_status cv_refuse_unsupported(cv_reader *reader);
 

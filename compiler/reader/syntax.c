@@ -1,36 +1,5 @@
 /* What follows an op's name. Most short forms are plain; the others have a row in `forms`. */
-#include <string.h>
-
 #include "compiler/reader/reader.h"
-
-/* Sets the op's code from its name, if it is supported. */
-bool cv_find_op(cv_source_op *op) {
-    static const char dialect[] = "stablehlo.";
-    static const struct {
-        const char *name;
-        int code;
-    } others[] = {
-        {"call", CV_SOURCE_CALL},
-        {"func.call", CV_SOURCE_CALL},
-        {"return", CV_SOURCE_RETURN},
-        {"func.return", CV_SOURCE_RETURN},
-        {"stablehlo.return", CV_SOURCE_RETURN},
-        {"chlo.square", CV_SOURCE_SQUARE},
-    };
-    for (size_t i = 0; i < CV_COUNT(others); i++) {
-        if (cv_span_is(op->name, others[i].name)) {
-            op->code = others[i].code;
-            return true;
-        }
-    }
-    size_t prefix = strlen(dialect);
-    cv_opcode code;
-    if (op->name.length < prefix || memcmp(op->name.at, dialect, prefix) != 0 ||
-        !cv_opcode_named(op->name.at + prefix, op->name.length - prefix, &code))
-        return false;
-    op->code = (int)code;
-    return true;
-}
 
 /* signature = ":" function-type */
 static cv_status read_signature(cv_reader *reader, cv_source_op *op) {
@@ -76,13 +45,27 @@ static cv_status read_plain_end(cv_reader *reader, cv_source_op *op) {
     return cv_add_definitions(reader, outputs, &op->results);
 }
 
-/* plain = ( use | attribute ) { "," ( use | attribute ) } plain-end */
+/* part = use | attribute */
+static cv_status read_part(cv_reader *reader, void *op) {
+    return cv_peek(reader->in, "%") ? cv_read_operand(reader, op) : cv_read_attribute(reader, op);
+}
+
+/* plain = [ "(" parts ")" ] [ part { "," part } ] [ "<" sharding ">" ] plain-end */
 static cv_status read_plain(cv_reader *reader, cv_source_op *op) {
-    do
-        CV_TRY(cv_peek(reader->in, "%") ? cv_read_operand(reader, op)
-                                        : cv_read_attribute(reader, op));
-    while (cv_accept(reader->in, ","));
+    cv_text *in = reader->in;
+    if (cv_peek(in, "("))
+        CV_TRY(cv_read_list(reader, "(", ")", read_part, op));
+    for (bool more = !cv_peek(in, ":") && !cv_peek(in, "{"); more; more = cv_accept(in, ","))
+        CV_TRY(read_part(reader, op));
+    if (op->code == CV_SOURCE_IDENTITY && cv_peek(in, "<"))
+        CV_TRY(cv_skip_item(in));
     return read_plain_end(reader, op);
+}
+
+/* composite = string plain */
+static cv_status read_composite(cv_reader *reader, cv_source_op *op) {
+    CV_TRY(cv_scan_string(reader->in, &op->symbol));
+    return read_plain(reader, op);
 }
 
 /* constant = [ dictionary ] literal */
@@ -115,7 +98,8 @@ static cv_status read_compare(cv_reader *reader, cv_source_op *op) {
 static cv_status read_call(cv_reader *reader, cv_source_op *op) {
     CV_TRY(cv_scan_name(reader->in, '@', &op->symbol));
     CV_TRY(cv_read_list(reader, "(", ")", cv_read_operand, op));
-    CV_TRY(cv_skip_dictionary(reader));
+    CV_TRY(op->code == CV_SOURCE_CALL ? cv_skip_dictionary(reader)
+                                      : cv_read_dictionary(reader, op));
     return read_signature(reader, op);
 }
 
@@ -126,6 +110,14 @@ static cv_status read_return(cv_reader *reader, cv_source_op *op) {
         CV_TRY(cv_read_operand(reader, op));
     CV_TRY(cv_skip_dictionary(reader));
     return read_operand_types(reader, op, &(cv_types){0});
+}
+
+/* barrier = return | [ dictionary ] "(" ")" */
+static cv_status read_barrier(cv_reader *reader, cv_source_op *op) {
+    CV_TRY(read_return(reader, op));
+    for (size_t i = 0; i < op->operands.count; i++)
+        CV_TRY(cv_add_definitions(reader, (cv_types){&op->operands.at[i]->type, 1}, &op->results));
+    return cv_accept(reader->in, "(") ? cv_expect(reader->in, ")") : CV_OK;
 }
 
 typedef struct loop {
@@ -175,8 +167,9 @@ static cv_status read_reduce_operands(cv_reader *reader, cv_source_op *op) {
 static cv_status read_applied(cv_reader *reader, cv_source_op *op) {
     cv_source_op *inner;
     CV_TRY(cv_new_source_op(reader, &inner));
-    if (!cv_find_op(inner))
-        CV_APPEND(reader->arena, reader->unsupported.at, reader->unsupported.count, inner);
+    if (!cv_find_op(inner) || !cv_find_target(inner))
+        CV_TRY(cv_note_unsupported(reader, inner));
+    reader->op_at_hand = op;
     CV_REQUIRE_AT(inner->code != CV_SOURCE_RETURN, &inner->place, CV_ERR_INPUT,
                   "expected an op with two operands");
     cv_source_block *body = cv_arena_alloc(reader->arena, 1, sizeof *body);
@@ -227,10 +220,16 @@ static cv_status read_reduce(cv_reader *reader, cv_source_op *op) {
 
 cv_status cv_read_short_form(cv_reader *reader, cv_source_op *op) {
     static cv_status (*const forms[CV_SOURCE_COUNT])(cv_reader *, cv_source_op *) = {
-        [CV_OP_CONSTANT] = read_constant, [CV_OP_SLICE] = read_slice,
-        [CV_OP_COMPARE] = read_compare,   [CV_OP_REDUCE] = read_reduce,
-        [CV_OP_WHILE] = read_while,       [CV_SOURCE_CALL] = read_call,
+        [CV_OP_CONSTANT] = read_constant,
+        [CV_OP_SLICE] = read_slice,
+        [CV_OP_COMPARE] = read_compare,
+        [CV_OP_REDUCE] = read_reduce,
+        [CV_OP_WHILE] = read_while,
+        [CV_SOURCE_CALL] = read_call,
         [CV_SOURCE_RETURN] = read_return,
+        [CV_SOURCE_CUSTOM_CALL] = read_call,
+        [CV_SOURCE_COMPOSITE] = read_composite,
+        [CV_SOURCE_BARRIER] = read_barrier,
     };
     return forms[op->code] != NULL ? forms[op->code](reader, op) : read_plain(reader, op);
 }

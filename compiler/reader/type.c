@@ -1,23 +1,40 @@
+#include <string.h>
+
 #include "compiler/reader/reader.h"
 
 /* Types that StableHLO has and covey lacks, by how they start. */
-static cv_status refuse_by_name(const cv_text *in) {
-    static const char dynamic[] =
-        "dynamic shapes are not supported; give every input a fixed shape";
-    static const struct {
-        const char *start, *message;
-    } refusals[] = {
-        {"?", dynamic},
-        {"*", dynamic},
-        {"complex", "complex numbers are not supported; keep the two parts in separate arrays"},
-        {"!quant.uniform", "quantized types are not supported; use integers or floats"},
-        {"!stablehlo.token", "tokens are not supported; remove prints and other side effects"},
-        {"tuple", "tuple types are not supported; pass the tensors one by one"},
-    };
-    for (size_t i = 0; i < CV_COUNT(refusals); i++)
-        CV_REQUIRE_AT(!cv_peek(in, refusals[i].start), in, CV_ERR_UNSUPPORTED, "%s",
-                      refusals[i].message);
+static const struct {
+    const char *start, *name, *advice;
+} lacking[] = {
+    {"?", "dynamic shapes", "give every input a fixed shape"},
+    {"*", "dynamic shapes", "give every input a fixed shape"},
+    {"complex", "complex numbers", "keep the two parts in separate arrays"},
+    {"!quant.uniform", "quantized types", "use integers or floats"},
+    {"!stablehlo.token", "tokens", "remove prints and other side effects"},
+    {"tuple", "tuple types", "pass the tensors one by one"},
+};
+
+/* Notes a refusal if the text has such a type next, or else an unknown element type if `unknown`
+ * names one. */
+static cv_status note_lack(cv_reader *reader, cv_span unknown, bool *out_is_lacking) {
+    cv_refusal refusal = {*reader->in, reader->op_at_hand, unknown, NULL};
+    for (size_t i = 0; i < CV_COUNT(lacking); i++) {
+        if (cv_peek(reader->in, lacking[i].start)) {
+            refusal.type = (cv_span){lacking[i].name, strlen(lacking[i].name)};
+            refusal.advice = lacking[i].advice;
+        }
+    }
+    *out_is_lacking = refusal.type.length > 0;
+    if (*out_is_lacking)
+        CV_APPEND(reader->arena, reader->unsupported.at, reader->unsupported.count, refusal);
     return CV_OK;
+}
+
+/* opaque-type = [ "!" ] word [ "<" anything ">" ] */
+static cv_status skip_type(cv_text *in) {
+    cv_accept(in, "!");
+    CV_TRY(cv_skip_item(in));
+    return cv_peek(in, "<") ? cv_skip_item(in) : CV_OK;
 }
 
 /* dimension = digits "x" */
@@ -37,32 +54,44 @@ static cv_status read_dimension(cv_text *in, cv_type *type) {
     return CV_OK;
 }
 
-static cv_status read_element_type(cv_text *in, cv_dtype *out) {
-    cv_text start = *in;
-    cv_span name;
-    CV_TRY(refuse_by_name(in));
-    CV_TRY(cv_scan_word(in, &name));
-    CV_REQUIRE_AT(cv_dtype_named(name.at, name.length, out), &start, CV_ERR_UNSUPPORTED,
-                  "the element type %.*s is not supported; use i1, an integer of 8 to 64 bits, "
-                  "f16, bf16, f32 or f64",
-                  CV_SPAN(name));
+static cv_status read_element_type(cv_reader *reader, cv_dtype *out, bool *out_is_lacking) {
+    cv_text after = *reader->in;
+    cv_span name = {0};
+    CV_TRY(note_lack(reader, name, out_is_lacking));
+    if (*out_is_lacking)
+        return CV_OK;
+    CV_TRY(cv_scan_word(&after, &name));
+    if (!cv_dtype_named(name.at, name.length, out))
+        return note_lack(reader, name, out_is_lacking);
+    *reader->in = after;
     return CV_OK;
 }
 
-/* type = "tensor" "<" { dimension } element-type ">" */
-cv_status cv_read_type(cv_reader *reader, cv_type *out) {
+/* tensor-type = "tensor" "<" { dimension } element-type ">" */
+static cv_status read_tensor_type(cv_reader *reader, cv_type *out, bool *out_is_lacking) {
     cv_text *in = reader->in;
-    cv_text start = *in;
-    *out = (cv_type){0};
-    if (!cv_peek(in, "tensor"))
-        CV_TRY(refuse_by_name(in));
     CV_TRY(cv_expect(in, "tensor"));
     CV_TRY(cv_expect(in, "<"));
     while (*in->at >= '0' && *in->at <= '9')
         CV_TRY(read_dimension(in, out));
-    CV_TRY(read_element_type(in, &out->dtype));
-    CV_TRY(cv_expect(in, ">"));
-    return cv_text_annotate(cv_type_check(out), &start);
+    CV_TRY(read_element_type(reader, &out->dtype, out_is_lacking));
+    return *out_is_lacking ? CV_OK : cv_expect(in, ">");
+}
+
+/* type = tensor-type | opaque-type. One that covey lacks is noted, and reading goes on. */
+cv_status cv_read_type(cv_reader *reader, cv_type *out) {
+    cv_text start = *reader->in;
+    bool is_lacking = false;
+    *out = (cv_type){0};
+    if (!cv_peek(reader->in, "tensor"))
+        CV_TRY(note_lack(reader, (cv_span){0}, &is_lacking));
+    if (!is_lacking)
+        CV_TRY(read_tensor_type(reader, out, &is_lacking));
+    if (!is_lacking)
+        return cv_text_annotate(cv_type_check(out), &start);
+    *out = (cv_type){0};
+    *reader->in = start;
+    return skip_type(reader->in);
 }
 
 static cv_status add_type(cv_reader *reader, cv_types *types) {

@@ -164,11 +164,12 @@ static void test_one_run_names_every_unsupported_op(void **state) {
              " : (" S ", " S ") -> " S "\n"
              "return %6 : " S) "\n#at = loc(\"/home/user/wave.py\":4:9)";
     cv_expect_refusal(text, CV_ERR_UNSUPPORTED,
-                      "test.mlir:2:6: the op stablehlo.fft (from wave.py:4:9) is not supported");
-    assert_contains(cv_message(), "^\nnor, at line 3, is stablehlo.custom_call @callback\n"
-                                  "nor, at line 6, is stablehlo.all_reduce\n"
-                                  "nor, at line 8, is other.add\n"
-                                  "nor, at line 10, is stablehlo.complex");
+                      "test.mlir:2:6: the op stablehlo.fft (wave.py:4) is not supported");
+    assert_contains(cv_message(), "  stablehlo.fft: line 2 (wave.py:4), 7\n"
+                                  "  stablehlo.custom_call @callback: line 3\n"
+                                  "  stablehlo.all_reduce: line 6\n"
+                                  "  other.add: line 8\n"
+                                  "  stablehlo.complex: line 10");
 }
 
 /* `start`, then the line `count` times with its number for each '$', then `end`. */

@@ -125,7 +125,7 @@ static void test_products_and_regions(void **state) {
         {REDUCE(TAKES_S "return %a : " S), "number of body arguments is 1, but must be 2"},
         {REDUCE("^bb0(%a: " S ", %b: " K "): return %a : " S), "body argument 1 is " K},
         {REDUCE("^bb0(%a: " S ", %b: " S "): return %v : " V), "body result 0 is " V},
-        {WHILE(TAKES_S "return", TAKES_S "return %a : " S, S), "must return one value"},
+        {WHILE(TAKES_S "return", TAKES_S "return %a : " S, S), "condition results is 0"},
         {WHILE(TAKES_S "return %a : " S, TAKES_S "return %a : " S, S), "condition result 0"},
         {WHILE("return %p : " P, TAKES_S "return %a : " S, S), "number of condition arguments"},
         {WHILE(TAKES_S "return %p : " P, "return %s : " S, S), "number of body arguments"},
