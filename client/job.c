@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "client/alone.h"
 #include "client/cluster.h"
 #include "client/npy.h"
 #include "client/status.h"
@@ -130,9 +131,10 @@ static cv_status run(covey_job *job, covey_cluster *cluster, cv_parcel *parcel) 
         CV_REQUIRE(job->inputs[k].tensor != NULL, CV_ERR_INPUT, "argument %zu has no input", k);
     CV_TRY(cv_parcel_prepare(parcel, job->inputs));
     forget_results(job); /* only now, since one of them may have been an input */
-    if (cluster->throwaway != NULL)
+    if (parcel->parties > 1 && cluster->throwaway != NULL)
         CV_TRY(cv_throwaway_start(cluster->throwaway));
-    CV_TRY(cv_submit(parcel, &cluster->identity, &job->stats));
+    CV_TRY(parcel->parties > 1 ? cv_submit(parcel, &cluster->identity, &job->stats)
+                               : cv_run_alone(parcel, &job->stats));
     for (size_t k = 0; k < job->program->result_count; k++)
         CV_TRY(cv_parcel_result(parcel, k, &job->results[k]));
     return CV_OK;

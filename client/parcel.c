@@ -42,7 +42,7 @@ typedef size_t piece_size(const cv_job_options *options, const cv_value *value, 
 static cv_status make_room(const cv_parcel *parcel, cv_values values, piece_size *size_of,
                            cv_pieces *out) {
     for (size_t k = 0; k < values.count; k++) {
-        for (unsigned party = 0; party < parcel->cluster->party_count; party++) {
+        for (unsigned party = 0; party < parcel->parties; party++) {
             size_t size = size_of(&parcel->options, values.at[k], party);
             out[k].data[party] = malloc(CV_MAX(size, 1));
             CV_REQUIRE(out[k].data[party] != NULL, CV_ERR_MEMORY, "out of memory for %s",
@@ -59,7 +59,7 @@ static cv_status split_inputs(cv_parcel *parcel, const cv_given_input *inputs) {
     for (size_t k = 0; k < arguments.count; k++) {
         cv_status status =
             cv_input_split(&parcel->options, arguments.at[k], inputs[k].tensor->elements,
-                           parcel->cluster->party_count, parcel->inputs[k].data);
+                           parcel->parties, parcel->inputs[k].data);
         CV_TRY(cv_argument_annotate(status, k, inputs[k].path));
     }
     return CV_OK;
@@ -75,6 +75,8 @@ cv_status cv_parcel_prepare(cv_parcel *parcel, const cv_given_input *inputs) {
                CV_ERR_MEMORY, "out of memory");
     cv_random(parcel->job_id, sizeof parcel->job_id);
     CV_TRY(cv_job_options_settle(&parcel->options, parcel->cluster->party_count));
+    parcel->parties =
+        cv_job_scheme(&parcel->options).protocol->is_plain ? 1 : parcel->cluster->party_count;
     CV_TRY(check_program(parcel, inputs));
     CV_TRY(split_inputs(parcel, inputs));
     return make_room(parcel, parcel->graph->main->results, cv_result_size, parcel->results);
@@ -84,8 +86,8 @@ cv_status cv_parcel_result(const cv_parcel *parcel, size_t index, covey_tensor *
     const cv_value *result = parcel->graph->main->results.at[index];
     CV_TRY(cv_blank_tensor(&result->type, out));
     const uint8_t *const *pieces = (const uint8_t *const *)parcel->results[index].data;
-    cv_status status = cv_result_combine(&parcel->options, result, parcel->cluster->party_count,
-                                         pieces, (*out)->elements);
+    cv_status status =
+        cv_result_combine(&parcel->options, result, parcel->parties, pieces, (*out)->elements);
     CV_REQUIRE(status == CV_OK, CV_ERR_PEER, "result %zu: %s", index, cv_message());
     return CV_OK;
 }

@@ -29,6 +29,7 @@ typedef struct cv_parcel {
     covey_log *log;
     void *log_context;
 
+    unsigned parties; /* that compute: the cluster's, or 1 if the client runs it alone */
     uint8_t job_id[CV_JOB_ID_SIZE];
     cv_graph *graph;
     cv_visibility *visibilities;

@@ -38,7 +38,11 @@ static cv_status read_options(cv_request *request, const Covey__V1__JobOptions *
             .log_ops = in->log_ops,
         };
     }
-    return cv_job_options_settle(&request->options, request->config->cluster.party_count);
+    CV_TRY(cv_job_options_settle(&request->options, request->config->cluster.party_count));
+    CV_REQUIRE(!cv_job_scheme(&request->options).protocol->is_plain, CV_ERR_UNSUPPORTED,
+               "a daemon does not run the protocol %s, which keeps nothing secret",
+               request->options.protocol);
+    return CV_OK;
 }
 
 static cv_status read_visibility(const cv_cluster *cluster, const Covey__V1__Visibility *in,

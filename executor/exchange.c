@@ -114,12 +114,28 @@ static cv_status combine_secret(const cv_scheme *scheme, const cv_type *type, un
     return wipe_tile(words, CV_OK);
 }
 
+static cv_status refuse_nan(const cv_type *type, const uint8_t *elements) {
+    size_t count = cv_dtype_kind(type->dtype) == CV_KIND_FLOAT ? cv_type_count(type) : 0;
+    for (size_t i = 0; i < count; i++) {
+        double value;
+        cv_floats_load(&value, elements + i * cv_dtype_size(type->dtype), type->dtype, 1);
+        CV_REQUIRE(!isnan(value), CV_ERR_RANGE,
+                   "element %zu is NaN: a public NaN reached it, as from an index out of range, or "
+                   "arithmetic on an infinity or a huge mask did",
+                   i);
+    }
+    return CV_OK;
+}
+
 cv_status cv_result_combine(const cv_job_options *options, const cv_value *result, unsigned parties,
                             const uint8_t *const *pieces, void *elements) {
     cv_scheme scheme = cv_job_scheme(options);
-    if (result->visibility == CV_SECRET)
-        return combine_secret(&scheme, &result->type, parties, pieces, elements);
-    unsigned holder = result->visibility == CV_PUBLIC ? 0 : (unsigned)result->visibility;
+    if (result->visibility == CV_SECRET) {
+        CV_TRY(combine_secret(&scheme, &result->type, parties, pieces, elements));
+        return refuse_nan(&result->type, elements);
+    }
+    unsigned holder =
+        result->visibility == CV_PUBLIC || parties == 1 ? 0 : (unsigned)result->visibility;
     size_t size = cv_result_size(options, result, holder);
     if (size == 0)
         return CV_OK;

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "executor/runner.h"
+#include "executor/watch.h"
 #include "kernels/shared/promote.h"
 #include "kernels/shared/tile.h"
 #include "kernels/view.h"
@@ -44,7 +45,7 @@ static cv_status open_session(cv_job *job) {
 static cv_status prepare(cv_job *job) {
     const cv_block *block = main_block(job);
     CV_TRY(open_session(job));
-    CV_TRY(cv_plan_block(&job->arena, block, &job->plan));
+    CV_TRY(cv_plan_block(&job->arena, &job->session.setup.scheme, block, &job->plan));
     job->inputs = cv_arena_alloc(&job->arena, block->arguments.count + block->results.count,
                                  sizeof(cv_tensor *));
     CV_REQUIRE_MEMORY(job->inputs);
@@ -118,7 +119,9 @@ static cv_status check_inputs(cv_job *job, cv_ctx *ctx) {
         if (input->layout.visibility == CV_SECRET)
             shares[secrets++] = cv_share_of(scheme, input);
     }
-    return scheme->protocol->check_inputs(ctx, shares, secrets);
+    return scheme->protocol->check_inputs != NULL
+               ? scheme->protocol->check_inputs(ctx, shares, secrets)
+               : CV_OK;
 }
 
 /* The scope holds the only references to the inputs, so each is freed after its last use. */
@@ -157,7 +160,8 @@ static cv_status make_piece(cv_ctx *ctx, cv_tensor **result, cv_tensor **dense) 
     CV_TRY(cv_tensor_new(&(*dense)->type, layout, result));
     release work = {cv_share_of(scheme, *dense), cv_value_bits(scheme, (*dense)->type.dtype),
                     (*result)->plane[0]};
-    return cv_for_tiles(ctx, work.shares.count, CV_TILE, release_tile, &work);
+    CV_TRY(cv_for_tiles(ctx, work.shares.count, CV_TILE, release_tile, &work));
+    return scheme->protocol->is_plain ? cv_watch_result(ctx, *result) : CV_OK;
 }
 
 static cv_status make_pieces(cv_job *job, cv_ctx *ctx) {

@@ -7,17 +7,19 @@ static cv_step *maker_of(const cv_plan *plan, cv_step *const *makers, const cv_v
     return value->block == plan->block ? makers[value->slot] : NULL;
 }
 
-static cv_status plan_step(cv_arena *arena, const cv_op *op, cv_step *step) {
+static cv_status plan_step(cv_arena *arena, const cv_scheme *scheme, const cv_op *op,
+                           cv_step *step) {
     const char *lack;
     step->op = op;
     step->kernel = cv_kernel_for(op, &lack);
     CV_REQUIRE(step->kernel != NULL, CV_ERR_INTERNAL, "no kernel for %s", lack);
     if (op->region_count == 0)
         return CV_OK;
+    step->constants = cv_extremes_in_regions(scheme, op);
     step->regions = cv_arena_alloc(arena, op->region_count, sizeof(cv_plan));
     CV_REQUIRE_MEMORY(step->regions);
     for (size_t i = 0; i < op->region_count; i++)
-        CV_TRY(cv_plan_block(arena, op->regions[i], &step->regions[i]));
+        CV_TRY(cv_plan_block(arena, scheme, op->regions[i], &step->regions[i]));
     return CV_OK;
 }
 
@@ -52,14 +54,15 @@ static cv_status list_users(cv_arena *arena, cv_plan *plan, cv_step *const *make
     return CV_OK;
 }
 
-cv_status cv_plan_block(cv_arena *arena, const cv_block *block, cv_plan *out) {
+cv_status cv_plan_block(cv_arena *arena, const cv_scheme *scheme, const cv_block *block,
+                        cv_plan *out) {
     cv_step **makers = cv_arena_alloc(arena, block->slot_count, sizeof(cv_step *));
     *out = (cv_plan){block, cv_arena_alloc(arena, block->op_count, sizeof(cv_step)),
                      cv_arena_alloc(arena, block->slot_count, sizeof(size_t))};
     CV_REQUIRE(makers != NULL && out->steps != NULL && out->uses != NULL, CV_ERR_MEMORY,
                "out of memory");
     for (size_t i = 0; i < block->op_count; i++) {
-        CV_TRY(plan_step(arena, block->ops[i], &out->steps[i]));
+        CV_TRY(plan_step(arena, scheme, block->ops[i], &out->steps[i]));
         count_uses(out, makers, &out->steps[i]);
     }
     for (size_t i = 0; i < block->results.count; i++)

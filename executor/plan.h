@@ -2,7 +2,7 @@
 #ifndef CV_EXECUTOR_PLAN_H
 #define CV_EXECUTOR_PLAN_H
 
-#include "kernels/kernel.h"
+#include "kernels/extremes/extremes.h"
 
 /* An op uses its operands and all that its regions capture. Each mention counts as one use. */
 static inline size_t cv_op_use_count(const cv_op *op) {
@@ -18,8 +18,9 @@ typedef struct cv_step {
     const cv_op *op;
     cv_kernel kernel;
     struct cv_plan *regions;
-    size_t dependencies; /* its uses of results of its own block */
-    size_t *users;       /* the steps that use its results, once for each use */
+    cv_extremes constants; /* among those of its regions */
+    size_t dependencies;   /* its uses of results of its own block */
+    size_t *users;         /* the steps that use its results, once for each use */
     size_t user_count;
 } cv_step;
 
@@ -30,6 +31,7 @@ typedef struct cv_plan {
 } cv_plan;
 
 /* Every op must have a kernel. The plan lives in `arena`. */
-cv_status cv_plan_block(cv_arena *arena, const cv_block *block, cv_plan *out);
+cv_status cv_plan_block(cv_arena *arena, const cv_scheme *scheme, const cv_block *block,
+                        cv_plan *out);
 
 #endif

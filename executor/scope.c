@@ -36,9 +36,12 @@ cv_slot *cv_scope_find(const cv_scope *scope, const cv_value *value) {
     return &scope->slots[value->slot];
 }
 
-void cv_scope_advance(cv_scope *scope, const cv_op *op, cv_tensor *const *results, uint32_t clock) {
-    for (size_t i = 0; i < op->results.count; i++)
+void cv_scope_advance(cv_scope *scope, const cv_op *op, cv_tensor *const *results,
+                      const cv_extremes *extremes, uint32_t clock) {
+    for (size_t i = 0; i < op->results.count; i++) {
         keep(scope, op->results.at[i], results[i], clock);
+        scope->slots[op->results.at[i]->slot].extremes = extremes[i];
+    }
     for (size_t i = 0; i < cv_op_use_count(op); i++) {
         const cv_value *value = cv_op_use(op, i);
         if (value->block != scope->plan->block)

@@ -8,8 +8,9 @@
 
 typedef struct cv_slot {
     cv_tensor *tensor;
-    size_t uses;    /* still to come */
-    uint32_t clock; /* of the context that made it */
+    size_t uses;          /* still to come */
+    uint32_t clock;       /* of the context that made it */
+    cv_extremes extremes; /* that it may hold, unless it is public */
 } cv_slot;
 
 typedef struct cv_scope {
@@ -34,6 +35,7 @@ cv_status cv_scope_close(cv_scope *scope, cv_status status, cv_tensor **results)
 cv_slot *cv_scope_find(const cv_scope *scope, const cv_value *value);
 
 /* Keeps the results of an op that has run, and releases what it was the last to use. */
-void cv_scope_advance(cv_scope *scope, const cv_op *op, cv_tensor *const *results, uint32_t clock);
+void cv_scope_advance(cv_scope *scope, const cv_op *op, cv_tensor *const *results,
+                      const cv_extremes *extremes, uint32_t clock);
 
 #endif

@@ -3,26 +3,36 @@
 #include <stdio.h>
 
 #include "executor/runner.h"
+#include "executor/tracking.h"
+#include "executor/watch.h"
 #include "kernels/shared/encoding.h"
 #include "kernels/shared/promote.h"
 
 typedef struct running {
     cv_scope *scope;
     const cv_step *step;
+    cv_tracking tracking;
 } running;
 
 static cv_status run_region(const cv_call *call, cv_ctx *ctx, size_t region,
                             cv_tensor *const *arguments, cv_tensor **results) {
-    const running *outer = call->executor;
+    running *outer = call->executor;
     cv_scope scope = {
         .job = outer->scope->job,
         .plan = &outer->step->regions[region],
         .parent = outer->scope,
         .is_private = outer->scope->is_private || cv_is_private(call->op->visibility),
     };
+    /* Which regions run, and how often, follows from public values, which must agree too. */
+    if (call->op->visibility == CV_PUBLIC && !scope.is_private)
+        cv_ctx_witness(ctx, (cv_block128){.low = region});
     void *mark = cv_ctx_mark(ctx);
     CV_TRY(cv_scope_open(&scope, ctx, arguments));
-    return cv_ctx_rewind(ctx, mark, cv_scope_close(&scope, cv_run_block(&scope), results));
+    cv_track_arguments(&outer->tracking, call, &scope);
+    cv_status status = cv_run_block(&scope);
+    if (status == CV_OK)
+        cv_track_returns(&outer->tracking, call, &scope);
+    return cv_ctx_rewind(ctx, mark, cv_scope_close(&scope, status, results));
 }
 
 static const char *audience(const cv_scope *scope, cv_visibility visibility) {
@@ -75,23 +85,29 @@ static cv_status leave_to_owner(const cv_call *call) {
     return CV_OK;
 }
 
-static cv_status call_kernel(const cv_step *step, const cv_call *call) {
+static cv_status call_kernel(running *state, const cv_call *call) {
     const cv_op *op = call->op;
     if (cv_is_anothers(call->ctx, op->visibility))
         return leave_to_owner(call);
-    for (size_t i = 0; op->visibility == CV_SECRET && i < op->operands.count; i++)
+    if (op->visibility != CV_SECRET)
+        return state->step->kernel(call);
+    for (size_t i = 0; i < op->operands.count; i++)
         CV_TRY(cv_witness_public(call->ctx, call->operands[i]));
-    return step->kernel(call);
+    CV_TRY(cv_run_with_extremes(call, state->step->kernel, state->tracking.operands));
+    bool is_plain = cv_ctx_scheme(call->ctx)->protocol->is_plain;
+    return is_plain ? cv_watch_range(call, state->tracking.results) : CV_OK;
 }
 
-static cv_status perform(const running *state, const cv_call *call) {
+static cv_status perform(running *state, cv_call *call) {
     cv_scope *scope = state->scope;
-    CV_TRY(call_kernel(state->step, call));
+    CV_TRY(cv_track_op(scope, state->step, call, &state->tracking));
+    call->has_extremes = state->tracking.body != 0;
+    CV_TRY(call_kernel(state, call));
     for (size_t i = 0; scope->job->options.type_check && i < call->op->results.count; i++)
         CV_TRY(check_result(scope, call, i));
     if (scope->job->options.log_ops && !scope->is_private)
         log_op(scope, call);
-    cv_scope_advance(scope, call->op, call->results, call->ctx->clock);
+    cv_scope_advance(scope, call->op, call->results, state->tracking.results, call->ctx->clock);
     return CV_OK;
 }
 
@@ -105,12 +121,13 @@ static cv_status run_in_fork(running *state, cv_ctx *ctx) {
         if (i < op->operands.count)
             operands[i] = slot->tensor;
     }
-    cv_call call = {ctx, op, operands, operands + op->operands.count, run_region, state};
+    cv_call call = {
+        ctx, op, operands, operands + op->operands.count, run_region, .executor = state};
     return cv_tensors_release(call.results, op->results.count, perform(state, &call));
 }
 
 cv_status cv_run_step(cv_scope *scope, size_t index) {
-    running state = {scope, &scope->plan->steps[index]};
+    running state = {scope, .step = &scope->plan->steps[index]};
     cv_ctx ctx;
     cv_ctx_fork(scope->family, index, &ctx);
     ctx.op = state.step->op;

@@ -4,6 +4,7 @@
 #include "executor/job.h"
 #include "kernels/clear/clear.h"
 #include "kernels/control.h"
+#include "kernels/extremes/extremes.h"
 #include "kernels/shape.h"
 #include "kernels/shared/shared.h"
 
@@ -30,13 +31,13 @@ static const char *lacks_booleans(const cv_op *op) {
     return result_dtype(op) == CV_I1 ? "secret booleans" : NULL;
 }
 
-#include "executor/rows_functions_head.inc"
-#include "executor/rows_integers_head.inc"
-#include "executor/rows_windows_head.inc"
-#include "executor/rows_sort_head.inc"
-#include "executor/rows_index_head.inc"
-#include "executor/rows_linalg_head.inc"
 #include "executor/rows_clearops_head.inc"
+#include "executor/rows_functions_head.inc"
+#include "executor/rows_index_head.inc"
+#include "executor/rows_integers_head.inc"
+#include "executor/rows_linalg_head.inc"
+#include "executor/rows_sort_head.inc"
+#include "executor/rows_windows_head.inc"
 
 #pragma GCC diagnostic ignored "-Woverride-init"
 static const row kernels[CV_OP_COUNT] = {
@@ -54,6 +55,7 @@ static const row kernels[CV_OP_COUNT] = {
     [CV_OP_NOT] = {cv_clear_elementwise, cv_shared_not, NULL},
     [CV_OP_EXPONENTIAL] = {cv_clear_elementwise, NULL, NULL},
     [CV_OP_LOGISTIC] = {cv_clear_elementwise, cv_shared_logistic, NULL},
+    [CV_OP_IS_FINITE] = {cv_clear_elementwise, cv_shared_is_finite, NULL},
     [CV_OP_ADD] = {cv_clear_elementwise, cv_shared_add, NULL},
     [CV_OP_SUBTRACT] = {cv_clear_elementwise, cv_shared_subtract, NULL},
     [CV_OP_MULTIPLY] = {cv_clear_elementwise, cv_shared_multiply, NULL},
@@ -68,13 +70,13 @@ static const row kernels[CV_OP_COUNT] = {
     [CV_OP_DOT_GENERAL] = {cv_clear_dot_general, cv_shared_dot_general, lacks_booleans},
     [CV_OP_REDUCE] = {cv_kernel_reduce, cv_kernel_reduce, NULL},
     [CV_OP_WHILE] = {cv_kernel_while, NULL, NULL},
-#include "executor/rows_functions.inc"
-#include "executor/rows_integers.inc"
-#include "executor/rows_windows.inc"
-#include "executor/rows_sort.inc"
-#include "executor/rows_index.inc"
-#include "executor/rows_linalg.inc"
 #include "executor/rows_clearops.inc"
+#include "executor/rows_functions.inc"
+#include "executor/rows_index.inc"
+#include "executor/rows_integers.inc"
+#include "executor/rows_linalg.inc"
+#include "executor/rows_sort.inc"
+#include "executor/rows_windows.inc"
 };
 
 cv_kernel cv_kernel_for(const cv_op *op, const char **lack) {

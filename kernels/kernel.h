@@ -18,6 +18,9 @@ typedef struct cv_call {
     cv_status (*run_region)(const struct cv_call *call, cv_ctx *ctx, size_t region,
                             cv_tensor *const *arguments, cv_tensor **results);
     void *executor;
+
+    /* A secret operand may hold an infinity or the like, so a body that adds must really run. */
+    bool has_extremes;
 } cv_call;
 
 /* Runs in a fiber. Where the op is private, only its owner calls the kernel. */

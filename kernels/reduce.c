@@ -98,7 +98,8 @@ cv_status cv_kernel_reduce(const cv_call *call) {
     if (cv_reduce_applies(call->op, &code)) {
         if (!is_secret && cv_clear_can_fold(code))
             return cv_clear_fold(call, code);
-        if (is_secret && code == CV_OP_ADD && call->operands[0]->type.dtype != CV_I1)
+        if (is_secret && code == CV_OP_ADD && !call->has_extremes &&
+            call->operands[0]->type.dtype != CV_I1)
             return cv_shared_sum(call);
     }
     size_t inputs = call->op->results.count;

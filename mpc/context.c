@@ -15,7 +15,7 @@ cv_family cv_ctx_family(cv_ctx *parent) {
 }
 
 /* A path's name is the CBC-MAC of its steps. */
-cv_block128 cv_family_path(cv_family family, uint64_t index) {
+static cv_block128 path_of(cv_family family, uint64_t index) {
     cv_block128 path = family.parent->path;
     return cv_prg_block(family.parent->session->path_key,
                         (cv_block128){path.low ^ index, path.high ^ family.number});
@@ -26,7 +26,7 @@ void cv_ctx_fork(cv_family family, uint64_t index, cv_ctx *child) {
         .session = family.parent->session,
         .parent = family.parent,
         .op = family.parent->op,
-        .path = cv_family_path(family, index),
+        .path = path_of(family, index),
         .turn = family.parent->turn,
         .clock = family.clock,
     };
@@ -79,6 +79,19 @@ cv_status cv_ctx_rewind(cv_ctx *ctx, void *mark, cv_status status) {
 void cv_draw(cv_ctx *ctx, unsigned peer, void *out, size_t size) {
     ctx->session->draw(ctx->session, peer, step_from(ctx->path, ctx->peers[peer].drawn), out, size);
     ctx->peers[peer].drawn += (size + sizeof(cv_block128) - 1) / sizeof(cv_block128);
+}
+
+void cv_draw_common(cv_ctx *ctx, void *out, size_t size) {
+    cv_draw(ctx, cv_ctx_party(ctx), out, size);
+}
+
+/* Terms are summed, since parties run ops in different orders. A path binds each to its place. */
+void cv_ctx_witness(cv_ctx *ctx, cv_block128 fact) {
+    cv_block128 place = path_of(cv_ctx_family(ctx), 0);
+    cv_block128 term = cv_prg_block(ctx->session->path_key,
+                                    (cv_block128){fact.low ^ place.low, fact.high ^ place.high});
+    ctx->session->public_digest.low += term.low;
+    ctx->session->public_digest.high += term.high;
 }
 
 cv_status cv_send(cv_ctx *ctx, unsigned peer, const void *data, size_t size) {

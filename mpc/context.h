@@ -49,10 +49,7 @@ void cv_ctx_open(cv_ctx *ctx, cv_session *session);
 
 cv_family cv_ctx_family(cv_ctx *parent);
 
-/* The name of a family's member. Costs one AES block. */
-cv_block128 cv_family_path(cv_family family, uint64_t index);
-
-/* Each index may be used once. */
+/* Each index may be used once. Costs one AES block. */
 void cv_ctx_fork(cv_family family, uint64_t index, cv_ctx *child);
 
 /* Ends a context whose work gave `status`: frees its temporaries, waits until its messages have
@@ -75,6 +72,12 @@ cv_status cv_ctx_rewind(cv_ctx *ctx, void *mark, cv_status status);
 
 /* Fresh random bytes, the same here and at `peer`, and unknown to all others. */
 void cv_draw(cv_ctx *ctx, unsigned peer, void *out, size_t size);
+
+/* Fresh random bytes that every party knows. */
+void cv_draw_common(cv_ctx *ctx, void *out, size_t size);
+
+/* Notes a public fact on which all parties must agree. cv_session_confirm fails if they do not. */
+void cv_ctx_witness(cv_ctx *ctx, cv_block128 fact);
 
 /* Copies the message and returns at once. */
 cv_status cv_send(cv_ctx *ctx, unsigned peer, const void *data, size_t size);

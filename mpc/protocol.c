@@ -1,5 +1,6 @@
 #include "mpc/protocol.h"
 
+#include "mpc/plain/plain.h"
 #include "mpc/semi3/semi3.h"
 
-const cv_protocol *const cv_protocols[] = {&cv_semi3, NULL};
+const cv_protocol *const cv_protocols[] = {&cv_semi3, &cv_plain, NULL};

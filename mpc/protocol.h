@@ -15,6 +15,7 @@ typedef struct cv_bilinear {
 
 struct cv_protocol {
     const char *name;
+    bool is_plain; /* it keeps nothing secret: one party runs the job and holds every value */
     unsigned least_parties, most_parties;
     unsigned parts, partial_parts; /* words that each party holds of one element */
 
@@ -22,7 +23,7 @@ struct cv_protocol {
     cv_status (*split)(const void *values, unsigned parties, const cv_share *out);
 
     /* Refuses shares from a client, of any size, that are not one consistent sharing. Returns only
-     * when every peer has got this far. */
+     * when every peer has got this far. NULL where there is no peer. */
     cv_status (*check_inputs)(cv_ctx *ctx, const cv_share *inputs, size_t count);
 
     /* Shares words that only `owner` has; the others pass NULL. */

@@ -26,10 +26,19 @@ cv_status cv_session_init(cv_session *session, const cv_session_setup *setup) {
     return CV_OK;
 }
 
+static cv_digest derive(const cv_digest *key, const char *purpose) {
+    cv_hash hash;
+    cv_hash_start(&hash, purpose);
+    cv_hash_add(&hash, key, sizeof *key);
+    return cv_hash_finish(&hash);
+}
+
 cv_status cv_session_start(cv_session *session, const cv_digest *common_key,
                            const cv_digest *pair_keys, const size_t *windows) {
-    CV_TRY(cv_prg_new(common_key->bytes, &session->path_key));
-    memcpy(session->fingerprint_key, common_key->bytes + CV_PRG_KEY_SIZE,
+    CV_TRY(cv_prg_new(derive(common_key, "covey path key v1").bytes, &session->path_key));
+    CV_TRY(cv_prg_new(derive(common_key, "covey common stream v1").bytes,
+                      &session->pair_keys[session->setup.party]));
+    memcpy(session->fingerprint_key, derive(common_key, "covey fingerprint key v1").bytes,
            sizeof session->fingerprint_key);
     for (unsigned peer = 0; peer < session->setup.parties; peer++) {
         if (!is_peer(session, peer))
@@ -60,6 +69,10 @@ void cv_session_fail(cv_session *session, cv_status status) {
 
 cv_status cv_session_confirm(cv_session *session) {
     CV_TRY(cv_error_raise(&session->failure));
+    CV_REQUIRE(
+        !session->has_bad_private, CV_ERR_PRIVATE,
+        "a private value that meets others' data is not finite or is out of range; its owner can "
+        "look for it by running the program on that data in the clear");
     cv_block128 own = session->public_digest;
     for (unsigned peer = 0; peer < session->setup.parties; peer++)
         if (is_peer(session, peer))

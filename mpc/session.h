@@ -31,8 +31,8 @@ typedef struct cv_session {
     cv_session_setup setup;
     cv_mailbox mailboxes[CV_MAX_PARTIES];
 
-    cv_prg *path_key; /* known to all parties */
-    cv_prg *pair_keys[CV_MAX_PARTIES];
+    cv_prg *path_key;                  /* known to all parties */
+    cv_prg *pair_keys[CV_MAX_PARTIES]; /* in this party's own place, one that all share */
     uint8_t fingerprint_key[16];
 
     /* Where cv_draw gets its bytes: AES-CTR under the pair key. Tests put a tape in its place. */
@@ -42,6 +42,9 @@ typedef struct cv_session {
     size_t spare_ops, spare_tiles; /* fibers that may still be hired */
     cv_block128 public_digest;     /* of the public values that have met secrets */
     cv_error failure;
+
+    bool has_bad_private; /* one of this party's own values could not be shared */
+    cv_error first_nan; /* under the plain protocol: where a value first left a function's domain */
 } cv_session;
 
 /* From now on the mailboxes take frames. Free it even on failure. */

@@ -27,7 +27,7 @@ static const char help[] =
     "  --identity FILE    this client's key (default: analyst.pem beside the cluster file)\n"
     "  --out DIR          write the results to DIR/0.npy, DIR/1.npy, ... and do not print them\n"
     "  --stats FILE       write the seconds, rounds and bytes of execution as JSON\n"
-    "  --protocol NAME    default: semi3\n"
+    "  --protocol NAME    semi3 (default), or plain: no secrecy, to try sample data\n"
     "  --ring BITS        the width of a share, 64 (default) or 128\n"
     "  --fraction-bits N  of secret floats (default: 18 at ring 64, 40 at ring 128)\n"
     "  --sequential       run ops one at a time, in the program's order\n"

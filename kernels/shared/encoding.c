@@ -1,10 +1,11 @@
 #include "kernels/shared/encoding.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "graph/number.h"
 
-enum { CHUNK = 256 };
+enum { CHUNK = 256, EXTREME_BITS = 35, DROPPED_BITS = 63 - EXTREME_BITS };
 
 const cv_ring *cv_ring_of(const cv_scheme *scheme, cv_dtype dtype) {
     return dtype == CV_I1 ? &cv_boolean_ring : scheme->ring;
@@ -23,7 +24,8 @@ cv_layout cv_layout_at(const cv_scheme *scheme, cv_dtype dtype, cv_visibility vi
     if (visibility == CV_SECRET)
         return cv_secret_layout(scheme, dtype);
     cv_layout layout = cv_clear_layout(dtype, visibility);
-    layout.planes = visibility == CV_PUBLIC || (unsigned)visibility == party ? 1 : 0;
+    layout.planes =
+        visibility == CV_PUBLIC || (unsigned)visibility == party || scheme->protocol->is_plain;
     return layout;
 }
 
@@ -31,8 +33,17 @@ unsigned cv_range_bits(const cv_scheme *scheme) {
     return scheme->ring->bits - 2 - scheme->fraction_bits;
 }
 
-static __int128 infinite_word(const cv_ring *ring) {
-    return (__int128)cv_low_bits(ring->bits - 2);
+cv_word cv_extreme_word(const cv_ring *ring, double value) {
+    double size = isnan(value) ? NAN : fabs(value);
+    uint64_t bits;
+    memcpy(&bits, &size, sizeof bits);
+    cv_word word =
+        ((cv_word)1 << (ring->bits - 2)) - ((cv_word)1 << EXTREME_BITS) + (bits >> DROPPED_BITS);
+    return value < 0 ? -word : word;
+}
+
+double cv_finite_limit(const cv_scheme *scheme) {
+    return ldexp((double)cv_extreme_word(scheme->ring, 0), -(int)scheme->fraction_bits);
 }
 
 /* To nearest, ties to even: adding 2^52 leaves no room for a fraction. */
@@ -45,23 +56,21 @@ static __int128 round_to_word(double scaled) {
 
 static size_t encode_floats(const cv_scheme *scheme, const double *values, size_t count,
                             unsigned keep, void *words) {
-    double scale = ldexp(1, (int)scheme->fraction_bits),
-           limit = ldexp(1, (int)cv_range_bits(scheme));
+    double scale = ldexp(1, (int)scheme->fraction_bits), limit = cv_finite_limit(scheme);
+    size_t first_extreme = count;
     for (size_t i = 0; i < count; i++) {
         double value = values[i];
-        __int128 word;
-        if (fabs(value) < limit)
-            word = round_to_word(value * scale);
-        else if (!isnan(value) && (keep & (isinf(value) ? CV_KEEP_INFINITY : CV_KEEP_HUGE)))
-            word = value > 0 ? infinite_word(scheme->ring) : -infinite_word(scheme->ring);
-        else
-            return i;
+        bool is_extreme = !(fabs(value) < limit);
+        cv_word word = is_extreme ? cv_extreme_word(scheme->ring, value)
+                                  : (cv_word)round_to_word(value * scale);
+        if (is_extreme)
+            first_extreme = CV_MIN(first_extreme, i);
         if ((keep & CV_KEEP_TINY) && word == 0)
-            word = (value > 0) - (value < 0);
+            word = (cv_word)((value > 0) - (value < 0));
         if (words != NULL)
-            cv_ring_set(scheme->ring, words, i, (cv_word)word);
+            cv_ring_set(scheme->ring, words, i, word);
     }
-    return count;
+    return first_extreme;
 }
 
 static size_t encode_chunk(const cv_scheme *scheme, cv_dtype dtype, const void *elements,
@@ -82,16 +91,16 @@ static size_t encode_chunk(const cv_scheme *scheme, cv_dtype dtype, const void *
 
 size_t cv_encode(const cv_scheme *scheme, cv_dtype dtype, const void *elements, size_t count,
                  unsigned keep, void *words) {
-    size_t word_size = cv_ring_of(scheme, dtype)->size;
+    size_t word_size = cv_ring_of(scheme, dtype)->size, first_extreme = count;
     for (size_t at = 0; at < count; at += CHUNK) {
         size_t size = CV_MIN(count - at, CHUNK);
         size_t good =
             encode_chunk(scheme, dtype, (const uint8_t *)elements + at * cv_dtype_size(dtype), size,
                          keep, words ? (uint8_t *)words + at * word_size : NULL);
         if (good < size)
-            return at + good;
+            first_extreme = CV_MIN(first_extreme, at + good);
     }
-    return count;
+    return first_extreme;
 }
 
 bool cv_encode_whole(const cv_ring *ring, const double *values, size_t count, void *words) {
@@ -103,12 +112,18 @@ bool cv_encode_whole(const cv_ring *ring, const double *values, size_t count, vo
     return true;
 }
 
-static double decode_float(const cv_ring *ring, cv_word word, double unit) {
+/* A word past all extremes has overflowed, and reads as an infinity. */
+static double decode_float(const cv_ring *ring, cv_word word, double unit, cv_word least_extreme) {
     unsigned spare = 128 - ring->bits;
     __int128 number = (__int128)(word << spare) >> spare;
-    if (number >= infinite_word(ring) || number <= -infinite_word(ring))
-        return number > 0 ? INFINITY : -INFINITY;
-    return (number == (int64_t)number ? (double)(int64_t)number : (double)number) * unit;
+    cv_word size = number < 0 ? -(cv_word)number : (cv_word)number;
+    if (size < least_extreme)
+        return (number == (int64_t)number ? (double)(int64_t)number : (double)number) * unit;
+    double value = INFINITY;
+    uint64_t bits = (uint64_t)(size - least_extreme) << DROPPED_BITS;
+    if ((size - least_extreme) >> EXTREME_BITS == 0)
+        memcpy(&value, &bits, sizeof value);
+    return number < 0 ? -value : value;
 }
 
 static void decode_chunk(const cv_scheme *scheme, cv_dtype dtype, const void *words, size_t count,
@@ -116,8 +131,9 @@ static void decode_chunk(const cv_scheme *scheme, cv_dtype dtype, const void *wo
     const cv_ring *ring = cv_ring_of(scheme, dtype);
     if (cv_dtype_kind(dtype) == CV_KIND_FLOAT) {
         double values[CHUNK], unit = ldexp(1, -(int)scheme->fraction_bits);
+        cv_word least_extreme = cv_extreme_word(ring, 0);
         for (size_t i = 0; i < count; i++)
-            values[i] = decode_float(ring, cv_ring_get(ring, words, i), unit);
+            values[i] = decode_float(ring, cv_ring_get(ring, words, i), unit, least_extreme);
         cv_floats_store(elements, dtype, values, count);
         return;
     }

@@ -9,7 +9,8 @@
 enum { WORTH_A_THREAD = 1 << 17 }; /* bytes to hash */
 
 bool cv_is_anothers(const cv_ctx *ctx, cv_visibility visibility) {
-    return cv_is_private(visibility) && (unsigned)visibility != cv_ctx_party(ctx);
+    return cv_is_private(visibility) &&
+           cv_layout_at(cv_ctx_scheme(ctx), CV_I1, visibility, cv_ctx_party(ctx)).planes == 0;
 }
 
 cv_status cv_tensor_new_here(const cv_ctx *ctx, const cv_type *type, cv_visibility visibility,
@@ -50,8 +51,7 @@ static cv_status fingerprint(void *argument) {
     return CV_OK;
 }
 
-/* The storage is hashed, not the view, so a broadcast costs nothing and a loop pays once. Terms are
- * summed, since parties run ops in different orders, and each is bound to its place by a fork. */
+/* The storage is hashed, not the view, so a broadcast costs nothing and a loop pays once. */
 cv_status cv_witness_public(cv_ctx *ctx, const cv_tensor *x) {
     if (x->layout.visibility != CV_PUBLIC || cv_type_count(&x->type) == 0)
         return CV_OK;
@@ -64,12 +64,9 @@ cv_status cv_witness_public(cv_ctx *ctx, const cv_tensor *x) {
         memcpy(storage->fingerprint, work.result, sizeof storage->fingerprint);
         storage->has_fingerprint = true;
     }
-    cv_block128 term, place = cv_family_path(cv_ctx_family(ctx), 0);
-    memcpy(&term, storage->fingerprint, sizeof term);
-    term = cv_prg_block(session->path_key,
-                        (cv_block128){term.low ^ place.low, term.high ^ place.high});
-    session->public_digest.low += term.low;
-    session->public_digest.high += term.high;
+    cv_block128 fact;
+    memcpy(&fact, storage->fingerprint, sizeof fact);
+    cv_ctx_witness(ctx, fact);
     return CV_OK;
 }
 

@@ -9,7 +9,7 @@ static cv_status add_rows(cv_ctx *ctx, cv_tensor *matrix, cv_share totals) {
     size_t count = cv_type_count(&matrix->type);
     for (size_t start = 0; start < count; start += totals.count) {
         void *mark = cv_ctx_mark(ctx);
-        cv_tile tile = {ctx, &matrix, ctx->op, start, CV_MIN(totals.count, count - start)};
+        cv_tile tile = {ctx, &matrix, ctx->op, start, .count = CV_MIN(totals.count, count - start)};
         cv_share rows;
         CV_TRY(cv_tile_share(&tile, 0, CV_FINITE_ONLY, &rows));
         cv_share_add(rows, totals, totals);

@@ -31,35 +31,20 @@ cv_status cv_refuse_public(const cv_scheme *scheme, double value) {
                    value, cv_range_bits(scheme));
 }
 
-static cv_status refuse_element(const cv_ctx *ctx, const cv_tensor *x, const uint8_t *element) {
-    const cv_session_setup *setup = &ctx->session->setup;
-    CV_REQUIRE(x->layout.visibility == CV_PUBLIC, CV_ERR_PRIVATE,
-               "%s cannot go on with its private data; its owner can look for the cause by running "
-               "the program on that data in the clear",
-               setup->party_names[setup->party]);
-    double value;
-    cv_floats_load(&value, element, x->type.dtype, 1);
-    return cv_refuse_public(&setup->scheme, value);
-}
-
 cv_status cv_tile_words(const cv_tile *tile, size_t operand, cv_infinities infinities,
                         uint8_t **out) {
     const cv_tensor *x = tile->operands[operand];
     if (x->type.dtype == CV_I1)
         return read_row(tile, operand, 0, out);
     const cv_scheme *scheme = cv_ctx_scheme(tile->ctx);
-    bool is_public = x->layout.visibility == CV_PUBLIC;
-    unsigned keep = is_public ? CV_KEEP_TINY : 0;
-    if (infinities == CV_ALLOW_INFINITE)
-        keep |= CV_KEEP_INFINITY | (is_public ? CV_KEEP_HUGE : 0);
+    unsigned keep = x->layout.visibility == CV_PUBLIC ? CV_KEEP_TINY : 0;
+    (void)infinities;
     cv_tile distinct = *tile;
     distinct.count = cv_tensor_is_splat(x) ? 1 : tile->count;
     const uint8_t *elements;
     CV_TRY(cv_tile_plane(&distinct, operand, 0, &elements));
     CV_TRY(cv_words_new(tile->ctx, scheme->ring, tile->count, out));
-    size_t good = cv_encode(scheme, x->type.dtype, elements, distinct.count, keep, *out);
-    if (good < distinct.count)
-        return refuse_element(tile->ctx, x, elements + good * x->layout.element_size);
+    cv_encode(scheme, x->type.dtype, elements, distinct.count, keep, *out);
     if (distinct.count < tile->count)
         cv_ring_fill(scheme->ring, *out, cv_ring_get(scheme->ring, *out, 0), tile->count);
     return CV_OK;
@@ -113,18 +98,18 @@ cv_share cv_share_of(const cv_scheme *scheme, const cv_tensor *x) {
 
 typedef struct mapping {
     cv_tensor *const *operands;
-    cv_tile_kernel kernel;
+    cv_tiled how;
     cv_share result;
 } mapping;
 
 static cv_status map_tile(cv_ctx *ctx, void *argument, size_t start, size_t count) {
     const mapping *map = argument;
-    cv_tile tile = {ctx, map->operands, ctx->op, start, count};
+    cv_tile tile = {ctx, map->operands, ctx->op, start, count, map->how.argument};
     cv_share out = cv_share_slice(map->result, start, count), row;
     if (out.ring != &cv_boolean_ring)
-        return map->kernel(&tile, out);
+        return map->how.kernel(&tile, out);
     CV_TRY(cv_rows_new(ctx, 1, count, &row));
-    CV_TRY(map->kernel(&tile, row));
+    CV_TRY(map->how.kernel(&tile, row));
     for (unsigned i = 0; i < out.parts; i++)
         cv_row_to_words(out.part[i], 1, count, row.part[i]);
     return CV_OK;
@@ -135,7 +120,7 @@ cv_status cv_map_tiles(cv_ctx *ctx, cv_tensor *const *operands, const cv_type *t
     const cv_scheme *scheme = cv_ctx_scheme(ctx);
     CV_TRY(cv_tensor_new(type, cv_secret_layout(scheme, type->dtype), out));
     (*out)->is_extended = how.is_extended;
-    mapping map = {operands, how.kernel, cv_share_of(scheme, *out)};
+    mapping map = {operands, how, cv_share_of(scheme, *out)};
     return cv_for_tiles(ctx, map.result.count, how.tile != 0 ? how.tile : CV_TILE, map_tile, &map);
 }
 

@@ -14,6 +14,7 @@ typedef struct cv_tile {
     cv_tensor *const *operands;
     const cv_op *op;
     size_t start, count;
+    const void *argument; /* from cv_tiled */
 } cv_tile;
 
 /* Whether an op treats an infinity as the clear does, by only comparing or moving it. */
@@ -43,6 +44,7 @@ typedef struct cv_tiled {
     cv_tile_kernel kernel;
     bool is_extended; /* of the result */
     size_t tile;      /* 0 for CV_TILE */
+    const void *argument;
 } cv_tiled;
 
 /* Makes a secret tensor by running the kernel on each tile. The caller releases `*out`, even on

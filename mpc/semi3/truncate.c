@@ -13,6 +13,17 @@ static cv_word quarter_of(const cv_ring *ring) {
     return (cv_word)1 << (ring->bits - 2);
 }
 
+/* c or ρ of a share. The mask of a constant, or of the dealer's own input, is far from uniform and
+ * would always round the same way, so both gain a fresh word that all parties know. */
+static cv_status dither(cv_ctx *ctx, cv_share x, uint8_t **out) {
+    uint8_t *known;
+    CV_TRY(cv_semi3_known(ctx, x, &known));
+    CV_TRY(cv_words_new(ctx, x.ring, x.count, out));
+    cv_draw_common(ctx, *out, x.count * x.ring->size);
+    cv_ring_add(x.ring, *out, *out, known, x.count);
+    return CV_OK;
+}
+
 /* Halves of b modulo 2^shift, and of ρ >> shift. */
 static cv_status deal_mask(cv_ctx *ctx, const uint8_t *rho, unsigned shift, cv_share out,
                            cv_halves *top, cv_halves *high) {
@@ -58,7 +69,7 @@ static cv_status divide(cv_ctx *ctx, const uint8_t *known, unsigned shift, cv_sh
 /* 1 / 15 for a shift of 18, which must be from 1 to k − 2. */
 cv_status cv_semi3_truncate(cv_ctx *ctx, cv_share x, unsigned shift, cv_share out) {
     uint8_t *known;
-    CV_TRY(cv_semi3_known(ctx, x, &known));
+    CV_TRY(dither(ctx, x, &known));
     return divide(ctx, known, shift, out);
 }
 
@@ -75,12 +86,12 @@ cv_status cv_semi3_truncate_partial(cv_ctx *ctx, cv_partial sum, unsigned shift,
 }
 
 /* The dealer's term of z·factor for a = 1, and what a = 0 changes in it. */
-static cv_status deal_scaled_mask(cv_ctx *ctx, cv_share x, const double *factors, cv_halves *plain,
-                                  cv_halves *change) {
+static cv_status deal_scaled_mask(cv_ctx *ctx, cv_share x, uint8_t *rho, const double *factors,
+                                  cv_halves *plain, cv_halves *change) {
     const cv_ring *ring = x.ring;
-    uint8_t *rho = NULL, *wrapped = NULL;
+    uint8_t *wrapped = NULL;
     if (cv_is_dealer(ctx)) {
-        CV_TRY(cv_semi3_known(ctx, x, &rho));
+
         CV_TRY(cv_words_new(ctx, ring, x.count, &wrapped));
         cv_ring_shift_right(ring, wrapped, rho, ring->bits - 1, x.count);
         cv_ring_scale(ring, wrapped, rho, wrapped, factors, x.count);
@@ -96,19 +107,21 @@ static cv_status deal_scaled_mask(cv_ctx *ctx, cv_share x, const double *factors
 cv_status cv_semi3_scale(cv_ctx *ctx, cv_share x, const double *factors, cv_share out) {
     const cv_ring *ring = x.ring;
     cv_halves plain, change;
-    CV_TRY(deal_scaled_mask(ctx, x, factors, &plain, &change));
+    uint8_t *known;
+    CV_TRY(dither(ctx, x, &known));
+    CV_TRY(deal_scaled_mask(ctx, x, known, factors, &plain, &change));
     if (cv_is_dealer(ctx))
         return cv_semi3_remask(ctx, NULL, ring->bits, out);
     uint8_t *shifted = out.part[0], *term = out.part[1], *sum = change.own;
-    cv_ring_add_word(ring, shifted, x.part[0], quarter_of(ring), x.count);
+    cv_ring_add_word(ring, shifted, known, quarter_of(ring), x.count);
     cv_ring_unless_top(ring, sum, shifted, change.own, x.count);
     cv_ring_add(ring, sum, sum, plain.own, x.count);
     cv_ring_negate(ring, sum, sum, x.count);
     if (cv_ctx_party(ctx) == 1) {
         /* c' − 2^(k−2) is c, and negative where adding the quarter carried out. */
-        cv_ring_shift_right(ring, term, x.part[0], ring->bits - 1, x.count);
+        cv_ring_shift_right(ring, term, known, ring->bits - 1, x.count);
         cv_ring_unless_top(ring, term, shifted, term, x.count);
-        cv_ring_scale(ring, term, x.part[0], term, factors, x.count);
+        cv_ring_scale(ring, term, known, term, factors, x.count);
         cv_ring_add(ring, sum, sum, term, x.count);
     }
     return cv_semi3_remask(ctx, sum, ring->bits, out);

@@ -91,8 +91,9 @@ static void check_shaped(const char *body, cv_dtype from, const char *shape, siz
     assert_int_equal(clear.bytes, 0);
     for (size_t i = 0; i < 2 * CV_COUNT(mixes); i++) {
         const cv_visibility *mix = mixes[i / 2];
-        shared.options =
-            (cv_job_options){.ring_bits = i % 2 == 0 ? 64 : 128, .sequential = i % 3 == 0};
+        shared.options = (cv_job_options){.ring_bits = i % 2 == 0 ? 64 : 128,
+                                          .sequential = i % 3 == 0,
+                                          .protocol = i % 5 == 4 ? "plain" : NULL};
         assert_ok(cv_sim_run(
             &shared, program,
             (cv_sim_input[]){{mix[0], operands[0]}, {mix[1], operands[1]}, {mix[2], operands[2]}}));

@@ -185,6 +185,25 @@ static void a_public_value_one_bit_apart_releases_nothing(void **state) {
     }
 }
 
+#define DOUBLINGS(count)                                                                        \
+    "func.func @main(%x: " I ") -> " I " {\n%zero = stablehlo.constant dense<0> : " I "\n"      \
+    "%one = stablehlo.constant dense<1> : " I "\n%n = stablehlo.constant dense<" count "> : " I \
+    "\n"                                                                                        \
+    "%r:2 = stablehlo.while(%i = %zero, %z = %x) : " I ", " I "\n"                              \
+    "cond { %go = stablehlo.compare LT, %i, %n : (" I ", " I ") -> tensor<i1>\n"                \
+    "  stablehlo.return %go : tensor<i1> }\n"                                                   \
+    "do { %d = stablehlo.add %z, %z : " I "\n%next = stablehlo.add %i, %one : " I "\n"          \
+    "  stablehlo.return %next, %d : " I ", " I " }\nreturn %r#1 : " I "\n}"
+
+static void a_loop_that_runs_once_more_releases_nothing(void **state) {
+    (void)state;
+    cv_sim sim = {.program_of[1] = DOUBLINGS("3")};
+    assert_fails(cv_sim_run(&sim, DOUBLINGS("2"), &(cv_sim_input){CV_SECRET, &(int32_t){5}}),
+                 CV_ERR_PEER, "different public values");
+    assert_int_equal(sim.confirmed, 0);
+    cv_sim_free(&sim);
+}
+
 static size_t spoiled_plane;
 
 static void spoil_one_bit(size_t input, uint8_t *const pieces[CV_SIM_PARTIES]) {
@@ -281,6 +300,7 @@ int main(void) {
         cmocka_unit_test(all_that_is_received_looks_uniform),
         cmocka_unit_test(party_0_receives_no_data),
         cmocka_unit_test(a_public_value_one_bit_apart_releases_nothing),
+        cmocka_unit_test(a_loop_that_runs_once_more_releases_nothing),
         cmocka_unit_test(shares_that_disagree_are_refused),
         cmocka_unit_test(a_narrow_input_cannot_smuggle_more),
         cmocka_unit_test(released_pieces_are_fresh_and_cut_to_their_type),

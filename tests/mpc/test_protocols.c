@@ -67,7 +67,9 @@ static cv_status share(cv_ctx *ctx, const cv_ring *ring, const void *values, siz
     cv_share_zero(*out);
     for (unsigned owner = 0; owner < CV_SIM_PARTIES; owner++) {
         const void *own = owner == now.high % CV_SIM_PARTIES ? values : zeros;
-        CV_TRY(cv_input(ctx, owner, owner == cv_ctx_party(ctx) ? own : NULL, addend));
+        CV_TRY(cv_input(ctx, owner,
+                        owner == cv_ctx_party(ctx) || scheme.protocol->is_plain ? own : NULL,
+                        addend));
         cv_share_add(*out, addend, *out);
     }
     return CV_OK;
@@ -92,8 +94,8 @@ static void run(void) {
     memset(now.got, 0, sizeof now.got);
     cv_wire_run_protocol(&wire, scheme, party, &turn);
     cv_wire_free(&wire);
-    assert_memory_equal(now.got[0], now.got[1], sizeof now.got[0]);
-    assert_memory_equal(now.got[0], now.got[2], sizeof now.got[0]);
+    for (unsigned other = 1; other < wire.parties; other++)
+        assert_memory_equal(now.got[0], now.got[other], sizeof now.got[0]);
 }
 
 #define COMPUTE(name, call)                                                                     \

@@ -41,6 +41,12 @@ static cv_status divide(cv_ctx *ctx, void *argument) {
     return cv_open(ctx, out, 1 << 1, cv_ctx_party(ctx) == 1 ? work->got : NULL);
 }
 
+/* The same word for every element, so that each value still meets every mask. */
+static void fix_common_words(const cv_sim_draw *draw, size_t number, uint8_t *out) {
+    if (draw->party == draw->peer)
+        memset(out, (int)(draw->counter.high + number), draw->size);
+}
+
 /* Each result is a neighbour of value·numerator / 2^shift, and their mean over the masks is exact.
  */
 static void assert_division(unsigned shift, int numerator) {
@@ -51,7 +57,7 @@ static void assert_division(unsigned shift, int numerator) {
         work.values[i] = (uint8_t)(i / MASKS - VALUES / 2);
         work.mask2[i] = (uint8_t)(i - work.mask1[i]);
     }
-    cv_wire wire = {0};
+    cv_wire wire = {.tape = fix_common_words};
     cv_wire_run_protocol(&wire, scheme, divide, &work);
     cv_wire_free(&wire);
     for (size_t first = 0; first < CASES; first += MASKS) {
@@ -99,7 +105,7 @@ static struct {
 } view;
 
 static void play_tape(const cv_sim_draw *draw, size_t number, uint8_t *out) {
-    if (draw->party == view.viewer || draw->peer == view.viewer) {
+    if (draw->party == view.viewer || draw->peer == view.viewer || draw->party == draw->peer) {
         memset(out, (int)(0x5b + 37 * number), draw->size);
         return;
     }

@@ -44,7 +44,7 @@ static void make_job(party *self, const cv_job_options *options) {
         .options = *options,
         .limits = wire->limits[self->number],
         .party = self->number,
-        .parties = CV_SIM_PARTIES,
+        .parties = wire->parties,
         .party_names = cv_sim_names,
         .scheduler = wire->scheduler,
         .transport = cv_wire_transport(self->number),
@@ -59,38 +59,39 @@ static void make_job(party *self, const cv_job_options *options) {
 static cv_status give_inputs(party *parties, const cv_job_options *options,
                              const cv_sim_input *inputs) {
     cv_values arguments = parties[0].graph->main->arguments;
+    unsigned count = parties[0].sim->wire.parties;
     for (size_t i = 0; i < arguments.count; i++) {
         uint8_t *pieces[CV_SIM_PARTIES];
-        for (unsigned p = 0; p < CV_SIM_PARTIES; p++)
+        for (unsigned p = 0; p < count; p++)
             pieces[p] = cv_job_input(parties[p].job, i);
-        CV_TRY(
-            cv_input_split(options, arguments.at[i], inputs[i].elements, CV_SIM_PARTIES, pieces));
+        CV_TRY(cv_input_split(options, arguments.at[i], inputs[i].elements, count, pieces));
         if (parties[0].sim->tamper != NULL)
             parties[0].sim->tamper(i, pieces);
     }
     return CV_OK;
 }
 
-static void take_results(cv_sim *sim, const party *parties, const cv_job_options *options) {
+static cv_status take_results(cv_sim *sim, const party *parties, const cv_job_options *options) {
     cv_values results = parties[0].graph->main->results;
     for (size_t i = 0; i < results.count; i++) {
         const cv_type *type = &results.at[i]->type;
         const uint8_t *pieces[CV_SIM_PARTIES];
-        for (unsigned p = 0; p < CV_SIM_PARTIES; p++) {
+        for (unsigned p = 0; p < sim->wire.parties; p++) {
             size_t size = cv_result_size(options, results.at[i], p);
             pieces[p] = cv_job_result(parties[p].job, i);
             if (i == 0 && size > 0 && (sim->pieces[p] = malloc(size)) != NULL)
                 memcpy(sim->pieces[p], pieces[p], size);
         }
         sim->results[i] = calloc(cv_type_count(type) + 1, cv_dtype_size(type->dtype));
-        assert_ok(
-            cv_result_combine(options, results.at[i], CV_SIM_PARTIES, pieces, sim->results[i]));
+        CV_TRY(
+            cv_result_combine(options, results.at[i], sim->wire.parties, pieces, sim->results[i]));
     }
-    for (unsigned p = 0; p < CV_SIM_PARTIES; p++) {
+    for (unsigned p = 0; p < sim->wire.parties; p++) {
         cv_job_stats stats = cv_job_measure(parties[p].job);
         sim->rounds = CV_MAX(sim->rounds, stats.rounds);
         sim->bytes += stats.bytes;
     }
+    return CV_OK;
 }
 
 static cv_status run(cv_sim *sim, party *parties, const char *program, const cv_sim_input *inputs) {
@@ -100,21 +101,20 @@ static cv_status run(cv_sim *sim, party *parties, const char *program, const cv_
     for (unsigned p = 0; p < CV_SIM_PARTIES; p++)
         CV_TRY(
             load(&parties[p], sim->program_of[p] != NULL ? sim->program_of[p] : program, inputs));
-    cv_wire_open(&sim->wire);
-    for (unsigned p = 0; p < CV_SIM_PARTIES; p++)
+    cv_wire_open(&sim->wire, cv_job_scheme(&options).protocol);
+    for (unsigned p = 0; p < sim->wire.parties; p++)
         make_job(&parties[p], &options);
     cv_error_keep(&sim->error, give_inputs(parties, &options, inputs));
     bool starts = sim->error.code == CV_OK;
-    for (unsigned p = 0; starts && p < CV_SIM_PARTIES; p++) {
+    for (unsigned p = 0; starts && p < sim->wire.parties; p++) {
         cv_job_agreement agreement = cv_wire_agreement(&sim->wire, p);
         assert_ok(cv_job_start(parties[p].job, &agreement));
     }
     cv_wire_run(&sim->wire);
-    for (unsigned p = 0; p < CV_SIM_PARTIES; p++)
+    for (unsigned p = 0; p < sim->wire.parties; p++)
         assert_int_equal(parties[p].has_ended, starts);
     CV_TRY(cv_error_raise(&sim->error));
-    take_results(sim, parties, &options);
-    return CV_OK;
+    return take_results(sim, parties, &options);
 }
 
 cv_status cv_sim_run(cv_sim *sim, const char *program, const cv_sim_input *inputs) {

@@ -73,7 +73,8 @@ static void record_draw(cv_session *session, unsigned peer, cv_block128 counter,
         wire->tape(&draw, state.draws[draw.party][peer]++, out);
 }
 
-void cv_wire_open(cv_wire *wire) {
+void cv_wire_open(cv_wire *wire, const cv_protocol *protocol) {
+    wire->parties = protocol->is_plain ? 1 : CV_SIM_PARTIES;
     memset(&state, 0, sizeof state);
     state.wire = wire;
     state.key_seed = wire->key_seed != 0 ? wire->key_seed : cv_test_random();
@@ -103,7 +104,7 @@ static cv_digest key_of(unsigned holders) {
 
 cv_job_agreement cv_wire_agreement(const cv_wire *wire, unsigned party) {
     cv_job_agreement agreement = {.common_key = key_of(7)};
-    for (unsigned peer = 0; peer < CV_SIM_PARTIES; peer++) {
+    for (unsigned peer = 0; peer < wire->parties; peer++) {
         agreement.pair_keys[peer] = key_of(1U << party | 1U << peer);
         agreement.windows[peer] = wire->sessions[peer]->setup.window;
     }
@@ -112,8 +113,8 @@ cv_job_agreement cv_wire_agreement(const cv_wire *wire, unsigned party) {
 
 void cv_wire_run(cv_wire *wire) {
     uv_run(&wire->loop, UV_RUN_DEFAULT);
-    for (unsigned party = 0; party < CV_SIM_PARTIES; party++)
-        for (unsigned peer = 0; peer < CV_SIM_PARTIES; peer++)
+    for (unsigned party = 0; party < wire->parties; party++)
+        for (unsigned peer = 0; peer < wire->parties; peer++)
             cv_session_fail(wire->sessions[peer], cv_error_raise(&wire->sessions[party]->failure));
     uv_run(&wire->loop, UV_RUN_DEFAULT);
     uv_close((uv_handle_t *)&state.carrier, NULL);
@@ -155,11 +156,11 @@ static void run_party(void *argument) {
 unsigned cv_wire_run_protocol(cv_wire *wire, cv_scheme scheme, cv_status (*body)(cv_ctx *, void *),
                               void *argument) {
     static party_run runs[CV_SIM_PARTIES];
-    cv_wire_open(wire);
-    for (unsigned party = 0; party < CV_SIM_PARTIES; party++) {
+    cv_wire_open(wire, scheme.protocol);
+    for (unsigned party = 0; party < wire->parties; party++) {
         cv_session_setup setup = {scheme,
                                   party,
-                                  CV_SIM_PARTIES,
+                                  wire->parties,
                                   cv_sim_names,
                                   wire->scheduler,
                                   cv_wire_transport(party),
@@ -170,7 +171,7 @@ unsigned cv_wire_run_protocol(cv_wire *wire, cv_scheme scheme, cv_status (*body)
         assert_ok(cv_session_init(&runs[party].session, &setup));
         cv_wire_attach(wire, party, &runs[party].session);
     }
-    for (unsigned party = 0; party < CV_SIM_PARTIES; party++) {
+    for (unsigned party = 0; party < wire->parties; party++) {
         cv_job_agreement keys = cv_wire_agreement(wire, party);
         assert_ok(
             cv_session_start(&runs[party].session, &keys.common_key, keys.pair_keys, keys.windows));
@@ -178,7 +179,7 @@ unsigned cv_wire_run_protocol(cv_wire *wire, cv_scheme scheme, cv_status (*body)
     }
     cv_wire_run(wire);
     unsigned rounds = 0;
-    for (party_run *run = runs; run < runs + CV_SIM_PARTIES; run++) {
+    for (party_run *run = runs; run < runs + wire->parties; run++) {
         assert_ok(cv_error_raise(&run->session.failure));
         assert_true(run->has_ended);
         rounds = CV_MAX(rounds, run->clock);

@@ -37,13 +37,14 @@ typedef struct cv_wire {
     size_t frame_count, draw_count;
     size_t most_buffered[CV_SIM_PARTIES]; /* bytes of a mailbox's window */
 
+    unsigned parties; /* 3, or 1 under the plain protocol */
     uv_loop_t loop;
     cv_scheduler *scheduler;
     cv_session *sessions[CV_SIM_PARTIES];
 } cv_wire;
 
 /* One wire is open at a time. */
-void cv_wire_open(cv_wire *wire);
+void cv_wire_open(cv_wire *wire, const cv_protocol *protocol);
 cv_transport cv_wire_transport(unsigned party);
 
 /* Lets the wire reach and watch a party's session. Attach all before asking for an agreement. */

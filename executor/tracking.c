@@ -1,0 +1,87 @@
+#include "executor/tracking.h"
+
+#include <string.h>
+
+/* Whether all parties run the op's regions, and so see which extremes come out. */
+static bool is_followed(const cv_op *op) {
+    return (op->code == CV_OP_WHILE || op->code == CV_OP_CASE) && !cv_is_private(op->visibility);
+}
+
+static cv_extremes flags_of(const cv_scope *scope, const cv_value *value) {
+    const cv_slot *slot = cv_scope_find(scope, value);
+    if (value->visibility != CV_PUBLIC)
+        return slot->extremes;
+    return cv_extremes_in(cv_ctx_scheme(scope->family.parent), slot->tensor);
+}
+
+/* The same for a value that is about to have `destination`. A private one may hold an extreme that
+ * the others cannot expect, such as its owner's own log(0). The job then fails, but only at its
+ * end, so that they do not learn where. */
+static cv_extremes flags_into(const cv_scope *scope, const cv_value *value,
+                              cv_visibility destination) {
+    cv_ctx *ctx = scope->family.parent;
+    const cv_tensor *tensor = cv_scope_find(scope, value)->tensor;
+    cv_extremes flags = flags_of(scope, value);
+    if (destination == CV_SECRET && cv_is_private(value->visibility) && tensor->layout.planes > 0)
+        ctx->session->has_bad_private |= (cv_extremes_in(cv_ctx_scheme(ctx), tensor) & ~flags) != 0;
+    return flags;
+}
+
+static void track_results(const cv_scope *scope, const cv_step *step, const cv_call *call,
+                          cv_tracking *tracking) {
+    const cv_op *op = call->op;
+    cv_extremes in_regions = step->constants;
+    for (size_t i = 0; i < op->captures.count; i++)
+        in_regions |= flags_of(scope, op->captures.at[i]);
+    for (size_t i = 0; i < op->results.count; i++) {
+        tracking->results[i] = cv_extremes_of_result(call, tracking->operands, in_regions, i);
+        tracking->body |= tracking->results[i];
+    }
+}
+
+cv_status cv_track_op(const cv_scope *scope, const cv_step *step, const cv_call *call,
+                      cv_tracking *out) {
+    const cv_op *op = call->op;
+    size_t count = op->operands.count + op->results.count;
+    *out = (cv_tracking){0};
+    CV_TRY(cv_ctx_alloc(call->ctx, count, &out->operands));
+    memset(out->operands, 0, count);
+    out->results = out->operands + op->operands.count;
+    if (scope->is_private || (op->visibility == CV_PUBLIC && !is_followed(op)))
+        return CV_OK;
+    for (size_t i = 0; i < op->operands.count; i++) {
+        cv_visibility destination =
+            op->code == CV_OP_WHILE ? op->results.at[i]->visibility : op->visibility;
+        if (destination != CV_PUBLIC)
+            out->body |= out->operands[i] = flags_into(scope, op->operands.at[i], destination);
+    }
+    if (!is_followed(op))
+        track_results(scope, step, call, out);
+    else if (op->code == CV_OP_WHILE)
+        memcpy(out->results, out->operands, op->results.count);
+    return CV_OK;
+}
+
+void cv_track_arguments(const cv_tracking *tracking, const cv_call *call, cv_scope *region) {
+    cv_values arguments = region->plan->block->arguments;
+    for (size_t i = 0; i < arguments.count; i++) {
+        bool is_float = cv_dtype_kind(arguments.at[i]->type.dtype) == CV_KIND_FLOAT;
+        cv_extremes flags = call->op->code == CV_OP_WHILE ? tracking->results[i] : tracking->body;
+        cv_scope_find(region, arguments.at[i])->extremes = is_float ? flags : 0;
+    }
+}
+
+void cv_track_returns(cv_tracking *tracking, const cv_call *call, const cv_scope *region) {
+    const cv_op *op = call->op;
+    const cv_block *block = region->plan->block;
+    if (region->is_private || (op->code == CV_OP_WHILE && block == op->regions[0]))
+        return;
+    for (size_t i = 0; i < block->results.count; i++) {
+        cv_visibility destination =
+            is_followed(op) ? op->results.at[i]->visibility : op->visibility;
+        cv_extremes flags =
+            destination != CV_PUBLIC ? flags_into(region, block->results.at[i], destination) : 0;
+        if (is_followed(op))
+            tracking->results[i] = flags | (op->code == CV_OP_CASE ? tracking->results[i] : 0);
+    }
+}

@@ -1,0 +1,21 @@
+/* Follows which values may hold extremes (kernels/extremes/) through one op and its regions. Every
+ * party comes to the same flags, since they depend on public values alone. */
+#ifndef CV_EXECUTOR_TRACKING_H
+#define CV_EXECUTOR_TRACKING_H
+
+#include "executor/scope.h"
+
+typedef struct cv_tracking {
+    cv_extremes *operands, *results; /* a loop's results are its values so far */
+    cv_extremes body;                /* of the arguments of any region but a loop's */
+} cv_tracking;
+
+/* Before the kernel. The arrays are temporaries of the call's context. */
+cv_status cv_track_op(const cv_scope *scope, const cv_step *step, const cv_call *call,
+                      cv_tracking *out);
+
+/* As a region of the call starts, and once its ops have run. */
+void cv_track_arguments(const cv_tracking *tracking, const cv_call *call, cv_scope *region);
+void cv_track_returns(cv_tracking *tracking, const cv_call *call, const cv_scope *region);
+
+#endif

@@ -1,0 +1,281 @@
+/* Which extremes a value holds, and which an op's result may. */
+#include "kernels/extremes/rules.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "graph/number.h"
+#include "kernels/contraction.h"
+#include "kernels/shared/encoding.h"
+
+enum {
+    CHUNK = 512,
+    SIDES = CV_MAY_BE_LOW | CV_MAY_BE_HIGH,
+    POISON = CV_MAY_BE_HIGH | CV_MAY_BE_VAST | CV_MAY_BE_NAN
+};
+
+static bool is_float(const cv_type *type) {
+    return cv_dtype_kind(type->dtype) == CV_KIND_FLOAT;
+}
+
+static cv_extremes extremes_among(const cv_scheme *scheme, cv_dtype dtype, const void *elements,
+                                  size_t count) {
+    double values[CHUNK], limit = cv_finite_limit(scheme),
+                          vast = ldexp(limit, (int)scheme->fraction_bits);
+    cv_extremes found = 0;
+    cv_floats_load(values, elements, dtype, count);
+    for (size_t i = 0; i < count; i++) {
+        double value = values[i];
+        if (fabs(value) < limit)
+            continue;
+        found |= isnan(value) ? POISON : value < 0 ? CV_MAY_BE_LOW : CV_MAY_BE_HIGH;
+        found |=
+            (fabs(value) >= vast ? CV_MAY_BE_VAST : 0) | (isinf(value) ? CV_MAY_BE_INFINITE : 0);
+    }
+    return found;
+}
+
+cv_extremes cv_extremes_in(const cv_scheme *scheme, const cv_tensor *x) {
+    if (!is_float(&x->type))
+        return 0;
+    cv_tensor distinct = *x;
+    for (unsigned axis = 0; axis < x->type.rank; axis++)
+        if (x->strides[axis] == 0)
+            distinct.type.dims[axis] = CV_MIN(x->type.dims[axis], 1);
+    cv_extremes found = 0;
+    size_t total = cv_type_count(&distinct.type);
+    for (size_t start = 0; start < total; start += CHUNK) {
+        uint64_t elements[CHUNK];
+        size_t count = CV_MIN(total - start, CHUNK);
+        cv_tensor_gather(&distinct, 0, start, count, elements);
+        found |= extremes_among(scheme, x->type.dtype, elements, count);
+        cv_fiber_pause();
+    }
+    return found;
+}
+
+static cv_extremes extremes_in_literal(const cv_scheme *scheme, const cv_op *op) {
+    cv_extremes found = 0;
+    for (size_t start = 0; start < op->literal_count && is_float(&op->results.at[0]->type);
+         start += CHUNK) {
+        cv_dtype dtype = op->results.at[0]->type.dtype;
+        found |= extremes_among(scheme, dtype,
+                                (const uint8_t *)op->literal + start * cv_dtype_size(dtype),
+                                CV_MIN(op->literal_count - start, CHUNK));
+    }
+    return found;
+}
+
+cv_extremes cv_extremes_in_regions(const cv_scheme *scheme, const cv_op *op) {
+    cv_extremes found = 0;
+    for (size_t region = 0; region < op->region_count; region++) {
+        const cv_block *block = op->regions[region];
+        for (size_t i = 0; i < block->op_count; i++)
+            found |= extremes_in_literal(scheme, block->ops[i]) |
+                     cv_extremes_in_regions(scheme, block->ops[i]);
+    }
+    return found;
+}
+
+cv_rule cv_rule_of(const cv_op *op) {
+    switch (op->code) {
+    case CV_OP_SELECT:
+    case CV_OP_CONVERT:
+    case CV_OP_REDUCE_PRECISION:
+    case CV_OP_NEGATE:
+    case CV_OP_ABS:
+        return CV_RULE_MOVES;
+    case CV_OP_MAXIMUM:
+    case CV_OP_MINIMUM:
+    case CV_OP_CLAMP:
+        return CV_RULE_ORDERS;
+    case CV_OP_SIGN:
+    case CV_OP_EXPONENTIAL:
+    case CV_OP_EXPONENTIAL_MINUS_ONE:
+    case CV_OP_LOGISTIC:
+    case CV_OP_TANH:
+    case CV_OP_ERF:
+    case CV_OP_ERFC:
+    case CV_OP_ATAN:
+        return CV_RULE_LEVELS;
+    case CV_OP_FLOOR:
+    case CV_OP_CEIL:
+    case CV_OP_ROUND_NEAREST_AFZ:
+    case CV_OP_ROUND_NEAREST_EVEN:
+        return CV_RULE_ROUNDS;
+    case CV_OP_ADD:
+    case CV_OP_SUBTRACT:
+        return CV_RULE_ADDS;
+    case CV_OP_MULTIPLY:
+        return CV_RULE_MULTIPLIES;
+    case CV_OP_DIVIDE:
+        return CV_RULE_DIVIDES;
+    case CV_OP_COMPARE:
+        return cv_op_int(op, CV_ATTR_TOTAL_ORDER) != 0 ? CV_RULE_MOVES : CV_RULE_COMPARES;
+    case CV_OP_IS_FINITE:
+        return CV_RULE_TESTS_FINITE;
+    case CV_OP_DOT_GENERAL:
+    case CV_OP_CONVOLUTION:
+        return CV_RULE_CONTRACTS;
+    default:
+        return cv_opcode_is_elementwise(op->code) ? CV_RULE_POISONS : CV_RULE_MOVES;
+    }
+}
+
+/* A public factor or divisor is taken as the real number that it is. */
+cv_extremes cv_extremes_to_mend(const cv_op *op, const cv_extremes *operands, size_t index) {
+    bool is_public = op->operands.at[index]->visibility == CV_PUBLIC;
+    cv_extremes needed = SIDES;
+    switch (cv_rule_of(op)) {
+    case CV_RULE_MOVES:
+        return 0;
+    case CV_RULE_ORDERS:
+    case CV_RULE_LEVELS:
+    case CV_RULE_COMPARES:
+        needed = CV_MAY_BE_NAN;
+        break;
+    case CV_RULE_TESTS_FINITE:
+        needed = CV_MAY_BE_INFINITE | CV_MAY_BE_NAN;
+        break;
+    case CV_RULE_MULTIPLIES:
+    case CV_RULE_CONTRACTS:
+        needed = is_public ? CV_MAY_BE_VAST : SIDES;
+        break;
+    case CV_RULE_DIVIDES:
+        needed = !is_public ? SIDES : index == 0 ? CV_MAY_BE_VAST : CV_MAY_BE_NAN;
+        break;
+    default:
+        break;
+    }
+    return operands[index] & needed ? operands[index] : 0;
+}
+
+static cv_extremes negated(cv_extremes x) {
+    return (x & ~SIDES) | (x & CV_MAY_BE_LOW ? CV_MAY_BE_HIGH : 0) |
+           (x & CV_MAY_BE_HIGH ? CV_MAY_BE_LOW : 0);
+}
+
+/* `lost` is the side whose extremes give way to any number. */
+static cv_extremes chosen(cv_extremes x, cv_extremes y, cv_extremes lost) {
+    cv_extremes flags = ((x | y) & ~lost) | (x & y & lost);
+    return flags & CV_MAY_BE_NAN ? flags | POISON : flags & SIDES ? flags : 0;
+}
+
+static cv_extremes added(cv_extremes x, cv_extremes y) {
+    bool may_cancel = (x & y & CV_MAY_BE_INFINITE) && (x & negated(y) & SIDES);
+    return x | y | (may_cancel ? POISON : 0);
+}
+
+/* A public predicate that is the same everywhere passes on one operand alone. */
+static cv_extremes selected(const cv_tensor *predicate, cv_extremes if_set, cv_extremes if_clear) {
+    if (predicate->layout.visibility != CV_PUBLIC || if_set == if_clear)
+        return if_set | if_clear;
+    cv_extremes flags = 0;
+    size_t total = cv_tensor_is_splat(predicate) ? 1 : cv_type_count(&predicate->type);
+    for (size_t start = 0; start < total && flags != (if_set | if_clear); start += CHUNK) {
+        uint8_t bits[CHUNK];
+        size_t count = CV_MIN(total - start, CHUNK);
+        cv_tensor_gather(predicate, 0, start, count, bits);
+        flags |= (memchr(bits, 1, count) ? if_set : 0) | (memchr(bits, 0, count) ? if_clear : 0);
+        cv_fiber_pause();
+    }
+    return flags;
+}
+
+/* Whether every element of the result of a reduce or reduce_window takes in one of the input. */
+static bool always_meets_input(const cv_op *op) {
+    const cv_type *input = &op->operands.at[0]->type;
+    for (unsigned axis = 0; op->code == CV_OP_REDUCE_WINDOW && axis < input->rank; axis++) {
+        int64_t size = cv_op_ints(op, CV_ATTR_WINDOW_SIZES).at[axis];
+        if (cv_op_ints(op, CV_ATTR_PAD_LOW).at[axis] >= size ||
+            cv_op_ints(op, CV_ATTR_PAD_HIGH).at[axis] >= size ||
+            cv_op_ints(op, CV_ATTR_BASE_DILATIONS).at[axis] > 1 ||
+            cv_op_ints(op, CV_ATTR_WINDOW_DILATIONS).at[axis] > 1)
+            return false;
+    }
+    return cv_type_count(input) > 0;
+}
+
+/* Whether no op in the regions can make an extreme of another kind than it is given. */
+static bool only_chooses(const cv_op *op) {
+    for (size_t region = 0; region < op->region_count; region++) {
+        for (size_t i = 0; i < op->regions[region]->op_count; i++) {
+            const cv_op *inner = op->regions[region]->ops[i];
+            cv_rule rule = cv_rule_of(inner);
+            bool chooses =
+                rule == CV_RULE_ORDERS ||
+                (rule == CV_RULE_MOVES && inner->code != CV_OP_NEGATE && inner->code != CV_OP_ABS);
+            bool gives_float = inner->results.count > 0 && is_float(&inner->results.at[0]->type);
+            if ((gives_float && !chooses) || !only_chooses(inner))
+                return false;
+        }
+    }
+    return true;
+}
+
+static cv_extremes through_regions(const cv_op *op, const cv_extremes *operands, cv_extremes all) {
+    cv_opcode code;
+    if ((op->code == CV_OP_REDUCE || op->code == CV_OP_REDUCE_WINDOW) &&
+        cv_reduce_applies(op, &code)) {
+        if (code == CV_OP_ADD)
+            return added(all, all);
+        if ((code == CV_OP_MAXIMUM || code == CV_OP_MINIMUM) && always_meets_input(op))
+            return chosen(operands[0], operands[1],
+                          code == CV_OP_MAXIMUM ? CV_MAY_BE_LOW : CV_MAY_BE_HIGH);
+    }
+    if (op->code == CV_OP_SELECT_AND_SCATTER && (operands[1] | operands[2]) == 0)
+        return 0;
+    if (all == 0 || only_chooses(op))
+        return all;
+    return CV_MAY_BE_ANYTHING;
+}
+
+static cv_extremes through_moves(const cv_call *call, const cv_extremes *operands,
+                                 cv_extremes all) {
+    switch (call->op->code) {
+    case CV_OP_NEGATE:
+        return negated(all);
+    case CV_OP_ABS:
+        return all != 0 ? (all & ~CV_MAY_BE_LOW) | CV_MAY_BE_HIGH : 0;
+    case CV_OP_SELECT:
+        return selected(call->operands[0], operands[1], operands[2]);
+    default:
+        return all;
+    }
+}
+
+static cv_extremes through_order(const cv_op *op, const cv_extremes *operands) {
+    cv_extremes flags = chosen(operands[0], operands[1],
+                               op->code == CV_OP_MINIMUM ? CV_MAY_BE_HIGH : CV_MAY_BE_LOW);
+    return op->code == CV_OP_CLAMP ? chosen(flags, operands[2], CV_MAY_BE_HIGH) : flags;
+}
+
+cv_extremes cv_extremes_of_result(const cv_call *call, const cv_extremes *operands,
+                                  cv_extremes in_regions, size_t index) {
+    const cv_op *op = call->op;
+    cv_extremes all = in_regions, mended = 0;
+    for (size_t i = 0; i < op->operands.count; i++) {
+        all |= operands[i];
+        mended |= operands[i] != 0 ? cv_extremes_to_mend(op, operands, i) : 0;
+    }
+    if (all == 0 || !is_float(&op->results.at[index]->type))
+        return 0;
+    if (op->region_count > 0)
+        return op->code == CV_OP_SORT ? operands[index] : through_regions(op, operands, all);
+    switch (cv_rule_of(op)) {
+    case CV_RULE_MOVES:
+    case CV_RULE_ROUNDS:
+        return through_moves(call, operands, all);
+    case CV_RULE_ORDERS:
+        return through_order(op, operands);
+    case CV_RULE_ADDS:
+        return added(operands[0], op->code == CV_OP_SUBTRACT ? negated(operands[1]) : operands[1]);
+    case CV_RULE_MULTIPLIES:
+        return mended == 0 ? 0 : mended | SIDES | (mended & CV_MAY_BE_INFINITE ? POISON : 0);
+    case CV_RULE_DIVIDES:
+        return mended == 0 ? 0
+                           : mended | SIDES | (operands[0] != 0 && operands[1] != 0 ? POISON : 0);
+    default:
+        return mended != 0 ? POISON : 0;
+    }
+}
