@@ -99,6 +99,21 @@ cv_status cv_bit_to_ring(cv_ctx *ctx, cv_share bits, cv_share out) {
     return cv_ctx_rewind(ctx, mark, protocol(ctx)->bit_to_ring(ctx, bits, out));
 }
 
+cv_status cv_bit_to_low_bits(cv_ctx *ctx, cv_share bits, unsigned width, cv_share out) {
+    if (protocol(ctx)->bit_to_low_bits == NULL)
+        return cv_bit_to_ring(ctx, bits, out);
+    void *mark = cv_ctx_mark(ctx);
+    return cv_ctx_rewind(ctx, mark, protocol(ctx)->bit_to_low_bits(ctx, bits, width, out));
+}
+
+cv_status cv_permute(cv_ctx *ctx, size_t length, cv_column destinations, const cv_column *columns,
+                     size_t count) {
+    CV_TRY(cv_check(ctx));
+    void *mark = cv_ctx_mark(ctx);
+    return cv_ctx_rewind(ctx, mark,
+                         protocol(ctx)->permute(ctx, length, destinations, columns, count));
+}
+
 cv_status cv_multiply(cv_ctx *ctx, cv_share x, cv_share y, unsigned bits, cv_share out) {
     void *mark = cv_ctx_mark(ctx);
     cv_partial product;

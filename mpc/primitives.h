@@ -29,6 +29,11 @@ cv_status cv_truncate(cv_ctx *ctx, cv_share x, unsigned shift, cv_share out);
 cv_status cv_scale(cv_ctx *ctx, cv_share x, const double *factors, cv_share out);
 cv_status cv_addends(cv_ctx *ctx, cv_share x, unsigned low, unsigned high, cv_share a, cv_share b);
 cv_status cv_bit_to_ring(cv_ctx *ctx, cv_share bits, cv_share out);
+cv_status cv_bit_to_low_bits(cv_ctx *ctx, cv_share bits, unsigned width, cv_share out);
+
+/* Only for a protocol that has it. */
+cv_status cv_permute(cv_ctx *ctx, size_t length, cv_column destinations, const cv_column *columns,
+                     size_t count);
 
 /* x·y, element by element, right in its low `bits` bits. On Boolean shares it is AND. */
 cv_status cv_multiply(cv_ctx *ctx, cv_share x, cv_share y, unsigned bits, cv_share out);

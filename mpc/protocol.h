@@ -13,6 +13,12 @@ typedef struct cv_bilinear {
                        const void *b, void *out, size_t out_count);
 } cv_bilinear;
 
+/* Words of which only the low `bits` bits count. In the Boolean ring each byte is one element. */
+typedef struct cv_column {
+    cv_share words;
+    unsigned bits;
+} cv_column;
+
 struct cv_protocol {
     const char *name;
     bool is_plain; /* it keeps nothing secret: one party runs the job and holds every value */
@@ -69,6 +75,16 @@ struct cv_protocol {
     /* Faster versions of the circuits of the same names in mpc/circuits/, or NULL. */
     cv_status (*sign)(cv_ctx *ctx, cv_share x, unsigned low, unsigned high, cv_share out);
     cv_status (*times_bit)(cv_ctx *ctx, cv_share bits, cv_share x, cv_share out);
+
+    /* A cheaper bit_to_ring that is right only in the low `width` bits, or NULL. */
+    cv_status (*bit_to_low_bits)(cv_ctx *ctx, cv_share bits, unsigned width, cv_share out);
+
+    /* Moves every element of the columns, in place, to its destination in its slice of `length`
+     * elements. The columns are of any size. In each slice the destinations must be 0 to
+     * length − 1, once each; then no party learns anything of them. With NULL here, sorts go
+     * through a network. */
+    cv_status (*permute)(cv_ctx *ctx, size_t length, cv_column destinations,
+                         const cv_column *columns, size_t count);
 };
 
 /* Every protocol, ending with NULL. The first is the default. */

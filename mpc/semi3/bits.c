@@ -32,17 +32,22 @@ static void flip_where(const uint8_t *beta, uint8_t *words, cv_share out) {
     cv_ring_subtract_shifted(out.ring, words, words, out.part[0], 1, out.count);
 }
 
-/* 1 / 24: the dealer deals δ. */
-cv_status cv_semi3_bit_to_ring(cv_ctx *ctx, cv_share bits, cv_share out) {
+/* 1 round and 3·width bits: the dealer deals δ. */
+cv_status cv_semi3_bit_to_low_bits(cv_ctx *ctx, cv_share bits, unsigned width, cv_share out) {
     uint8_t *bit;
     cv_halves delta;
     CV_TRY(known_bit(ctx, bits, out, &bit));
-    CV_TRY(cv_semi3_deal(ctx, out.ring, out.count, out.ring->bits, bit, &delta));
+    CV_TRY(cv_semi3_deal(ctx, out.ring, out.count, width, bit, &delta));
     if (!cv_is_dealer(ctx))
         flip_where(bit, delta.own, out);
     if (cv_ctx_party(ctx) == 1)
         cv_ring_add(out.ring, delta.own, delta.own, bit, out.count);
-    return cv_semi3_remask(ctx, delta.own, out.ring->bits, out);
+    return cv_semi3_remask(ctx, delta.own, width, out);
+}
+
+/* 1 / 24. */
+cv_status cv_semi3_bit_to_ring(cv_ctx *ctx, cv_share bits, cv_share out) {
+    return cv_semi3_bit_to_low_bits(ctx, bits, out.ring->bits, out);
 }
 
 /* 1 / 32: the dealer deals δ and δ·λ, and bit·x = β·x + (1 − 2β)(δ·m − δ·λ). */

@@ -24,6 +24,8 @@ const cv_protocol cv_semi3 = {
     .bit_to_ring = cv_semi3_bit_to_ring,
     .sign = cv_semi3_sign,
     .times_bit = cv_semi3_times_bit,
+    .bit_to_low_bits = cv_semi3_bit_to_low_bits,
+    .permute = cv_semi3_permute,
 };
 
 static cv_status draw_words(cv_ctx *ctx, unsigned peer, const cv_ring *ring, size_t count,

@@ -69,5 +69,8 @@ cv_status cv_semi3_addends(cv_ctx *ctx, cv_share x, unsigned low, unsigned high,
 cv_status cv_semi3_bit_to_ring(cv_ctx *ctx, cv_share bits, cv_share out);
 cv_status cv_semi3_times_bit(cv_ctx *ctx, cv_share bits, cv_share x, cv_share out);
 cv_status cv_semi3_sign(cv_ctx *ctx, cv_share x, unsigned low, unsigned high, cv_share out);
+cv_status cv_semi3_bit_to_low_bits(cv_ctx *ctx, cv_share bits, unsigned width, cv_share out);
+cv_status cv_semi3_permute(cv_ctx *ctx, size_t length, cv_column destinations,
+                           const cv_column *columns, size_t count);
 
 #endif
