@@ -1,29 +1,58 @@
 /* Conversions between types. All floats share one fixed-point form. */
 #include "kernels/shared/shared.h"
 #include "kernels/shared/tile.h"
+#include "mpc/circuits/binary.h"
+
+/* Rows of whether x is at most −2^bits, at least 2^bits, and negative. Where fixed point cannot
+ * hold 2^bits, only an extreme gets that far. */
+static cv_status locate(cv_ctx *ctx, cv_share x, unsigned bits, cv_binary *out) {
+    const cv_scheme *scheme = cv_ctx_scheme(ctx);
+    cv_word limit = bits < cv_range_bits(scheme) ? (cv_word)1 << (bits + scheme->fraction_bits)
+                                                 : cv_extreme_word(x.ring, 0);
+    cv_share words[] = {x, x, x};
+    for (unsigned i = 0; i < 2; i++) {
+        CV_TRY(cv_share_new(ctx, x.ring, x.count, &words[i]));
+        cv_share_times_word(x, i == 0 ? 1 : -(cv_word)1, words[i]);
+        CV_TRY(cv_add_word(ctx, limit - 1, words[i]));
+    }
+    return cv_signs_of(ctx, words, CV_COUNT(words), x.ring->bits, out);
+}
 
 /* Rounds toward 0: a negative x gains just under 1 before the floor. */
-static cv_status float_to_integer(cv_ctx *ctx, cv_share x, cv_share out) {
+static cv_status whole_part(cv_ctx *ctx, cv_share x, cv_share is_negative, cv_share out) {
     unsigned fraction_bits = cv_ctx_scheme(ctx)->fraction_bits;
-    cv_share is_negative, raised;
-    CV_TRY(cv_rows_new(ctx, 1, x.count, &is_negative));
+    cv_share raised;
     CV_TRY(cv_share_new(ctx, x.ring, x.count, &raised));
-    CV_TRY(cv_sign(ctx, x, 0, x.ring->bits, is_negative));
-    CV_TRY(cv_bit_to_ring(ctx, is_negative, raised));
-    cv_share_times_word(raised, cv_low_bits(fraction_bits), raised);
+    CV_TRY(cv_from_bits(ctx, is_negative, 1, (cv_word[]){cv_low_bits(fraction_bits)}, raised));
     cv_share_add(raised, x, raised);
     return cv_floor_shift(ctx, raised, fraction_bits, out);
 }
 
-/* The operand as a number in the low `bits` bits of a word, not yet scaled to fixed point. */
+/* Saturates, and leaves no noise. Three signs at once, a floor, and three more rounds. */
+static cv_status float_to_integer(cv_ctx *ctx, cv_share x, cv_dtype to, cv_share out) {
+    bool is_signed = cv_dtype_kind(to) == CV_KIND_SIGNED;
+    unsigned bits = cv_dtype_bits(to) - is_signed;
+    cv_binary place;
+    cv_share whole, end;
+    CV_TRY(cv_share_new(ctx, x.ring, x.count, &whole));
+    CV_TRY(cv_share_new(ctx, x.ring, x.count, &end));
+    CV_TRY(locate(ctx, x, bits, &place));
+    CV_TRY(whole_part(ctx, x, cv_binary_row(place, 2), whole));
+    cv_word ends[] = {is_signed ? ~cv_low_bits(bits) : 0, cv_low_bits(bits)};
+    CV_TRY(cv_from_bits(ctx, place.rows, 2, ends, end));
+    cv_share is_outside = cv_binary_row(place, is_signed ? 0 : 2);
+    cv_share_add(is_outside, cv_binary_row(place, 1), is_outside);
+    return cv_select(ctx, is_outside, end, whole, out);
+}
+
+/* An integer or i1 operand as a number in the low `bits` bits of a word, not yet scaled to fixed
+ * point. */
 static cv_status to_word(const cv_tile *tile, cv_share x, unsigned bits, cv_share out) {
     const cv_tensor *operand = tile->operands[0];
     cv_kind kind = cv_dtype_kind(operand->type.dtype);
     unsigned own_bits = cv_dtype_bits(operand->type.dtype);
     if (kind == CV_KIND_BOOL)
         return cv_bit_to_ring(tile->ctx, x, out);
-    if (kind == CV_KIND_FLOAT)
-        return float_to_integer(tile->ctx, x, out);
     if (own_bits < bits && !cv_is_extended(operand))
         return cv_extend(tile->ctx, x, own_bits, kind == CV_KIND_SIGNED, out);
     cv_share_copy(x, out);
@@ -44,19 +73,24 @@ static cv_status convert(const cv_tile *tile, cv_share out) {
         CV_TRY(cv_is_zero(tile->ctx, x, cv_value_bits(scheme, from), out));
         return cv_invert(tile->ctx, out);
     }
+    if (cv_dtype_kind(from) == CV_KIND_FLOAT)
+        return float_to_integer(tile->ctx, x, to, out);
     CV_TRY(to_word(tile, x, cv_value_bits(scheme, to), out));
     if (is_float)
         cv_share_times_word(out, (cv_word)1 << scheme->fraction_bits, out);
     return CV_OK;
 }
 
-/* Whether `to` is a wider integer that holds every value of `from`. */
-static bool widens(cv_dtype from, cv_dtype to) {
-    return cv_dtype_kind(from) != CV_KIND_FLOAT && cv_dtype_bits(from) < cv_dtype_bits(to) &&
+/* Whether an integer result has no noise. That of a wider type has none if it holds every value. */
+static bool comes_out_extended(const cv_tensor *x, cv_dtype to) {
+    cv_dtype from = x->type.dtype;
+    if (cv_dtype_kind(from) == CV_KIND_FLOAT || (from == to && cv_is_extended(x)))
+        return true;
+    return cv_dtype_bits(from) < cv_dtype_bits(to) &&
            (cv_dtype_kind(from) != CV_KIND_SIGNED || cv_dtype_kind(to) == CV_KIND_SIGNED);
 }
 
 cv_status cv_shared_convert(const cv_call *call) {
-    bool is_extended = widens(call->operands[0]->type.dtype, call->op->results.at[0]->type.dtype);
+    bool is_extended = comes_out_extended(call->operands[0], call->op->results.at[0]->type.dtype);
     return cv_map_op(call, (cv_tiled){convert, .is_extended = is_extended});
 }

@@ -1,27 +1,77 @@
 /* Comparisons, and what is chosen by them. */
+#include "kernels/shared/integer_tile.h"
+#include "kernels/shared/integers.h"
 #include "kernels/shared/shared.h"
-#include "kernels/shared/tile.h"
 #include "runtime/bitslice.h"
 
 static cv_dtype operand_dtype(const cv_tile *tile) {
     return tile->operands[0]->type.dtype;
 }
 
-/* x < y, for operands 0 and 1 in either order. One sign wherever x − y cannot overflow. */
-static cv_status less(const cv_tile *tile, cv_share x, cv_share y, cv_share out) {
+/* One side of a comparison. */
+typedef struct side {
+    cv_share share;
+    bool is_extended;
+    uint8_t *words; /* of a public integer, or NULL */
+} side;
+
+static cv_status side_of(const cv_tile *tile, size_t operand, cv_share share, side *out) {
+    const cv_tensor *x = tile->operands[operand];
+    *out = (side){share, cv_is_extended(x), NULL};
+    cv_kind kind = cv_dtype_kind(x->type.dtype);
+    if (x->layout.visibility != CV_PUBLIC || kind == CV_KIND_FLOAT || kind == CV_KIND_BOOL)
+        return CV_OK;
+    return cv_tile_words(tile, operand, CV_FINITE_ONLY, &out->words);
+}
+
+/* As cv_less_wrapped, but the top bit of the public side is known. Two signs at once, and one
+ * product; or one sign, to ask whether a signed x is negative. */
+static cv_status less_with_public(const cv_tile *tile, side x, side y, cv_share difference,
+                                  cv_share out) {
+    cv_integer type = cv_integer_of(tile);
+    bool is_x_public = x.words != NULL;
+    const uint8_t *words = is_x_public ? x.words : y.words;
+    if (type.is_signed && !is_x_public && cv_bits_used(difference.ring, words, tile->count) == 0)
+        return cv_sign(tile->ctx, difference, 0, type.bits, out);
+    cv_binary signs, known;
+    uint8_t *row;
+    CV_TRY(cv_signs_of(tile->ctx, (cv_share[]){is_x_public ? y.share : x.share, difference}, 2,
+                       type.bits, &signs));
+    CV_TRY(cv_binary_new(tile->ctx, 2, out.count, &known));
+    CV_TRY(cv_ctx_alloc(tile->ctx, out.count, &row));
+    cv_bitslice(row, words, difference.ring->size, tile->count, type.bits - 1, type.bits);
+    cv_share public_top = cv_binary_row(known, 0), differ = cv_binary_row(known, 1);
+    cv_constant(tile->ctx, row, public_top);
+    cv_share_add(public_top, cv_binary_row(signs, 0), differ);
+    cv_share decides = type.is_signed == is_x_public ? public_top : cv_binary_row(signs, 0);
+    return cv_select(tile->ctx, differ, decides, cv_binary_row(signs, 1), out);
+}
+
+/* x < y. One sign wherever x − y cannot overflow. */
+static cv_status less(const cv_tile *tile, side x, side y, cv_share out) {
     cv_ctx *ctx = tile->ctx;
     cv_kind kind = cv_dtype_kind(operand_dtype(tile));
     unsigned bits = cv_value_bits(cv_ctx_scheme(ctx), operand_dtype(tile));
-    bool has_room = bits < x.ring->bits && cv_is_extended(tile->operands[0]) &&
-                    cv_is_extended(tile->operands[1]);
-    if ((kind == CV_KIND_SIGNED || kind == CV_KIND_UNSIGNED) && !has_room)
-        return cv_less_wrapped(ctx, x, y, bits, kind == CV_KIND_SIGNED, out);
     cv_share difference;
-    CV_TRY(cv_share_new(ctx, x.ring, x.count, &difference));
-    cv_share_subtract(x, y, difference);
+    CV_TRY(cv_share_new(ctx, x.share.ring, x.share.count, &difference));
+    cv_share_subtract(x.share, y.share, difference);
     if (kind == CV_KIND_BOOL)
-        return cv_times_bit(ctx, y, difference, out);
-    return cv_sign(ctx, difference, 0, kind == CV_KIND_FLOAT ? bits : bits + 1, out);
+        return cv_times_bit(ctx, y.share, difference, out);
+    if (kind == CV_KIND_FLOAT)
+        return cv_sign(ctx, difference, 0, bits, out);
+    if (bits < difference.ring->bits && x.is_extended && y.is_extended)
+        return cv_sign(ctx, difference, 0, bits + 1, out);
+    if (x.words != NULL || y.words != NULL)
+        return less_with_public(tile, x, y, difference, out);
+    return cv_less_wrapped(ctx, x.share, y.share, bits, kind == CV_KIND_SIGNED, out);
+}
+
+/* Operands 0 and 1. */
+static cv_status both_sides(const cv_tile *tile, side *x, side *y) {
+    cv_share first, second;
+    CV_TRY(cv_tile_pair(tile, CV_ALLOW_INFINITE, &first, &second));
+    CV_TRY(side_of(tile, 0, first, x));
+    return side_of(tile, 1, second, y);
 }
 
 static cv_status equal(const cv_tile *tile, cv_share x, cv_share y, cv_share out) {
@@ -47,10 +97,10 @@ static cv_status compare(const cv_tile *tile, cv_share out) {
     cv_direction direction = (cv_direction)cv_op_int(tile->op, CV_ATTR_DIRECTION);
     if (tile->op->operands.at[0] == tile->op->operands.at[1])
         return compare_with_itself(tile, direction, out);
-    cv_share x, y;
-    CV_TRY(cv_tile_pair(tile, CV_ALLOW_INFINITE, &x, &y));
+    side x, y;
+    CV_TRY(both_sides(tile, &x, &y));
     if (direction == CV_EQ || direction == CV_NE)
-        CV_TRY(equal(tile, x, y, out));
+        CV_TRY(equal(tile, x.share, y.share, out));
     else if (direction == CV_LT || direction == CV_GE)
         CV_TRY(less(tile, x, y, out));
     else
@@ -59,16 +109,55 @@ static cv_status compare(const cv_tile *tile, cv_share out) {
     return is_opposite ? cv_invert(tile->ctx, out) : CV_OK;
 }
 
-/* One comparison and one select. */
-static cv_status extreme(const cv_tile *tile, cv_share out) {
-    cv_share x, y, x_is_less;
-    CV_TRY(cv_tile_pair(tile, CV_ALLOW_INFINITE, &x, &y));
+/* The greater or the lesser. One comparison and one select. */
+static cv_status choose(const cv_tile *tile, side x, side y, bool wants_greater, cv_share out) {
+    cv_share x_is_less;
     CV_TRY(cv_rows_new(tile->ctx, 1, tile->count, &x_is_less));
     void *mark = cv_ctx_mark(tile->ctx);
     CV_TRY(cv_ctx_rewind(tile->ctx, mark, less(tile, x, y, x_is_less)));
-    if (tile->op->code == CV_OP_MAXIMUM)
-        return cv_select(tile->ctx, x_is_less, y, x, out);
-    return cv_select(tile->ctx, x_is_less, x, y, out);
+    if (wants_greater)
+        return cv_select(tile->ctx, x_is_less, y.share, x.share, out);
+    return cv_select(tile->ctx, x_is_less, x.share, y.share, out);
+}
+
+static cv_status extreme(const cv_tile *tile, cv_share out) {
+    side x, y;
+    CV_TRY(both_sides(tile, &x, &y));
+    return choose(tile, x, y, tile->op->code == CV_OP_MAXIMUM, out);
+}
+
+/* min(max(x, least), greatest). */
+static cv_status clamp(const cv_tile *tile, cv_share out) {
+    side least, x, greatest;
+    cv_share third;
+    CV_TRY(both_sides(tile, &least, &x));
+    CV_TRY(cv_tile_share(tile, 2, CV_ALLOW_INFINITE, &third));
+    CV_TRY(side_of(tile, 2, third, &greatest));
+    side raised = {.is_extended = x.is_extended && least.is_extended};
+    CV_TRY(cv_share_new(tile->ctx, out.ring, out.count, &raised.share));
+    CV_TRY(choose(tile, x, least, true, raised.share));
+    return choose(tile, raised, greatest, false, out);
+}
+
+/* [−x < 0] − [x < 0]: two signs at once. Both hold for the least integer, so integers take one
+ * more product. */
+static cv_status signum(const cv_tile *tile, cv_share out) {
+    const cv_scheme *scheme = cv_ctx_scheme(tile->ctx);
+    bool is_float = cv_dtype_kind(operand_dtype(tile)) == CV_KIND_FLOAT;
+    cv_share x;
+    cv_binary signs;
+    CV_TRY(cv_tile_share(tile, 0, CV_ALLOW_INFINITE, &x));
+    cv_share_negate(x, out);
+    CV_TRY(cv_signs_of(tile->ctx, (cv_share[]){out, x}, 2,
+                       cv_value_bits(scheme, operand_dtype(tile)), &signs));
+    if (!is_float) {
+        cv_share both;
+        CV_TRY(cv_rows_new(tile->ctx, 1, tile->count, &both));
+        CV_TRY(cv_times_bit(tile->ctx, cv_binary_row(signs, 0), cv_binary_row(signs, 1), both));
+        cv_share_add(cv_binary_row(signs, 0), both, cv_binary_row(signs, 0));
+    }
+    cv_word one = (cv_word)1 << (is_float ? scheme->fraction_bits : 0);
+    return cv_from_bits(tile->ctx, signs.rows, 2, (cv_word[]){one, -one}, out);
 }
 
 /* x − 2x·[x < 0]. */
@@ -110,10 +199,11 @@ static cv_status select_by_operand(const cv_tile *tile, cv_share out) {
     return cv_select(tile->ctx, condition, if_set, if_clear, out);
 }
 
-/* Each element of the result is one of operand `first` or of the next. */
+/* Each element of the result is one of operand `first` or of a later one. */
 static cv_status map_choice(const cv_call *call, cv_tile_kernel kernel, size_t first) {
-    bool is_extended =
-        cv_is_extended(call->operands[first]) && cv_is_extended(call->operands[first + 1]);
+    bool is_extended = true;
+    for (size_t i = first; i < call->op->operands.count; i++)
+        is_extended &= cv_is_extended(call->operands[i]);
     return cv_map_op(call, (cv_tiled){kernel, .is_extended = is_extended});
 }
 
@@ -137,4 +227,12 @@ cv_status cv_shared_minimum(const cv_call *call) {
 
 cv_status cv_shared_abs(const cv_call *call) {
     return cv_map_op(call, (cv_tiled){.kernel = absolute});
+}
+
+cv_status cv_shared_clamp(const cv_call *call) {
+    return map_choice(call, clamp, 0);
+}
+
+cv_status cv_shared_sign(const cv_call *call) {
+    return cv_map_op(call, (cv_tiled){signum, .is_extended = true});
 }
