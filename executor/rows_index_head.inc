@@ -1,1 +1,2 @@
 /* Includes and predicates for those rows. */
+#include "kernels/index/index.h"
