@@ -1,5 +1,6 @@
 #include "kernels/contraction.h"
 
+#include "kernels/convolution.h"
 #include "kernels/view.h"
 
 /* A list of distinct axes of one tensor. */
@@ -46,7 +47,9 @@ static unsigned free_mask(const cv_op *op, unsigned side) {
     return ~(mask_of(batching(op, side)) | mask_of(contracting(op, side)));
 }
 
-cv_matmul_shape cv_dot_shape(const cv_op *op) {
+cv_matmul_shape cv_product_shape(const cv_op *op) {
+    if (op->code == CV_OP_CONVOLUTION)
+        return cv_convolution_shape(op);
     const cv_type *lhs = &op->operands.at[0]->type, *rhs = &op->operands.at[1]->type;
     return (cv_matmul_shape){.batches = size_of(mask_of(batching(op, 0)), lhs),
                              .rows = size_of(free_mask(op, 0), lhs),
@@ -54,7 +57,9 @@ cv_matmul_shape cv_dot_shape(const cv_op *op) {
                              .columns = size_of(free_mask(op, 1), rhs)};
 }
 
-cv_status cv_dot_operand(const cv_op *op, unsigned side, cv_tensor *x, cv_tensor **out) {
+cv_status cv_product_operand(const cv_op *op, unsigned side, cv_tensor *x, cv_tensor **out) {
+    if (op->code == CV_OP_CONVOLUTION)
+        return cv_convolution_operand(op, side, x, out);
     axis_list order = {0};
     append_listed(&order, batching(op, side));
     if (side == 0)
@@ -63,6 +68,20 @@ cv_status cv_dot_operand(const cv_op *op, unsigned side, cv_tensor *x, cv_tensor
     if (side == 1)
         append_masked(&order, free_mask(op, side), &x->type);
     return cv_view_transpose(x, order.at, out);
+}
+
+cv_status cv_contract(const cv_op *op, cv_multiplier multiply, size_t word_size, const void *a,
+                      const void *b, void *out) {
+    if (op->code == CV_OP_CONVOLUTION)
+        return cv_convolve(op, multiply, word_size, a, b, out);
+    return multiply(word_size, cv_product_shape(op), a, b, out);
+}
+
+cv_status cv_product_result(const cv_op *op, cv_tensor *products, cv_tensor **out) {
+    if (op->code == CV_OP_CONVOLUTION)
+        return cv_convolution_result(op, products, out);
+    *out = cv_tensor_retain(products);
+    return CV_OK;
 }
 
 cv_status cv_reduce_operand(const cv_op *op, cv_tensor *x, cv_tensor **out) {
@@ -81,7 +100,7 @@ cv_status cv_reduce_operand(const cv_op *op, cv_tensor *x, cv_tensor **out) {
 }
 
 bool cv_reduce_applies(const cv_op *op, cv_opcode *out_code) {
-    const cv_block *body = op->regions[0];
+    const cv_block *body = op->regions[op->region_count - 1];
     if (op->results.count != 1 || body->op_count != 1)
         return false;
     const cv_op *only = body->ops[0];

@@ -13,6 +13,7 @@ cv_status cv_clear_concatenate(const cv_call *call);
 /* Every op for which cv_opcode_is_elementwise holds. */
 cv_status cv_clear_elementwise(const cv_call *call);
 
+/* A convolution too. */
 cv_status cv_clear_dot_general(const cv_call *call);
 
 /* Whether cv_clear_fold takes a reduce whose body applies `code`. */

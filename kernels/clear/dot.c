@@ -1,4 +1,5 @@
-/* dot_general, on operands widened to doubles or to 64-bit words, and narrowed once at the end. */
+/* dot_general and convolution, on operands widened to doubles or to 64-bit words, and narrowed once
+ * at the end. */
 #include <string.h>
 
 #include "kernels/clear/clear.h"
@@ -61,7 +62,9 @@ static void multiply_tiles(void *argument, size_t begin, size_t end) {
     }
 }
 
-static void multiply_reals(cv_matmul_shape shape, const void *a, const void *b, void *out) {
+static cv_status multiply_reals(size_t word_size, cv_matmul_shape shape, const void *a,
+                                const void *b, void *out) {
+    (void)word_size;
     product work = {.shape = shape,
                     .a = a,
                     .b = b,
@@ -71,36 +74,35 @@ static void multiply_reals(cv_matmul_shape shape, const void *a, const void *b, 
     size_t tile_cost = TILE_ROWS * CV_MIN(shape.columns, TILE_COLUMNS) * (shape.depth + 1);
     cv_parallel_for(shape.batches * work.row_tiles * work.column_tiles,
                     GRAIN_PRODUCTS / (tile_cost + 1) + 1, multiply_tiles, &work);
+    return CV_OK;
 }
 
 static cv_status widen_operand(const cv_call *call, unsigned side, cv_dtype wide, cv_tensor **out) {
-    cv_tensor *ordered;
-    CV_TRY(cv_dot_operand(call->op, side, call->operands[side], &ordered));
-    cv_status status = cv_clear_convert(ordered, wide, out);
+    cv_tensor *ordered = NULL;
+    cv_status status = cv_product_operand(call->op, side, call->operands[side], &ordered);
+    if (status == CV_OK)
+        status = cv_clear_convert(ordered, wide, out);
     cv_tensor_release(ordered);
     return status;
 }
 
-/* Leaves the widened operands and product in `wide`, for the caller to release. A sum of i1 is an
- * or, which is what converting the number of true terms gives. */
-static cv_status multiply(const cv_call *call, cv_tensor *wide[3]) {
+/* Leaves the widened operands and both widths of the product in `wide`, for the caller to release.
+ * A sum of i1 is an or, which is what converting the number of true terms gives. */
+static cv_status multiply(const cv_call *call, cv_tensor *wide[4]) {
     cv_type type = call->op->results.at[0]->type;
     cv_dtype narrow = type.dtype;
-    cv_matmul_shape shape = cv_dot_shape(call->op);
     type.dtype = cv_is_float(narrow) ? CV_F64 : CV_U64;
     CV_TRY(widen_operand(call, 0, type.dtype, &wide[0]));
     CV_TRY(widen_operand(call, 1, type.dtype, &wide[1]));
     CV_TRY(cv_tensor_new(&type, cv_clear_layout(type.dtype, call->op->visibility), &wide[2]));
-    const void *a = wide[0]->plane[0], *b = wide[1]->plane[0];
-    if (cv_is_float(narrow))
-        multiply_reals(shape, a, b, wide[2]->plane[0]);
-    else
-        CV_TRY(cv_matmul(sizeof(uint64_t), shape, a, b, wide[2]->plane[0]));
-    return cv_clear_convert(wide[2], narrow, call->results);
+    CV_TRY(cv_contract(call->op, cv_is_float(narrow) ? multiply_reals : cv_matmul, sizeof(uint64_t),
+                       wide[0]->plane[0], wide[1]->plane[0], wide[2]->plane[0]));
+    CV_TRY(cv_clear_convert(wide[2], narrow, &wide[3]));
+    return cv_product_result(call->op, wide[3], call->results);
 }
 
 cv_status cv_clear_dot_general(const cv_call *call) {
-    cv_tensor *wide[3] = {NULL};
+    cv_tensor *wide[4] = {NULL};
     cv_status status = multiply(call, wide);
     for (size_t i = 0; i < CV_COUNT(wide); i++)
         cv_tensor_release(wide[i]);

@@ -30,7 +30,7 @@ cv_status cv_shared_abs(const cv_call *call);
 
 cv_status cv_shared_logistic(const cv_call *call);
 
-/* Of any type but i1. */
+/* A convolution too. */
 cv_status cv_shared_dot_general(const cv_call *call);
 
 /* A reduce whose body only adds, of any type but i1. It sends nothing for a secret operand. */
