@@ -1,1 +1,1 @@
-/* Includes and predicates for those rows. */
+#include "kernels/functions/functions.h"

@@ -17,12 +17,6 @@ static cv_dtype result_dtype(const cv_op *op) {
     return op->results.at[0]->type.dtype;
 }
 
-static const char *lacks_divisions(const cv_op *op) {
-    if (cv_dtype_kind(result_dtype(op)) != CV_KIND_FLOAT)
-        return "secret integers";
-    return op->operands.at[1]->visibility == CV_PUBLIC ? NULL : "a secret or private divisor";
-}
-
 static const char *lacks_integers(const cv_op *op) {
     return result_dtype(op) == CV_I1 ? NULL : "secret integers";
 }
@@ -54,12 +48,10 @@ static const row kernels[CV_OP_COUNT] = {
     [CV_OP_ABS] = {cv_clear_elementwise, cv_shared_abs, NULL},
     [CV_OP_NOT] = {cv_clear_elementwise, cv_shared_not, NULL},
     [CV_OP_EXPONENTIAL] = {cv_clear_elementwise, NULL, NULL},
-    [CV_OP_LOGISTIC] = {cv_clear_elementwise, cv_shared_logistic, NULL},
     [CV_OP_IS_FINITE] = {cv_clear_elementwise, cv_shared_is_finite, NULL},
     [CV_OP_ADD] = {cv_clear_elementwise, cv_shared_add, NULL},
     [CV_OP_SUBTRACT] = {cv_clear_elementwise, cv_shared_subtract, NULL},
     [CV_OP_MULTIPLY] = {cv_clear_elementwise, cv_shared_multiply, NULL},
-    [CV_OP_DIVIDE] = {cv_clear_elementwise, cv_shared_divide, lacks_divisions},
     [CV_OP_MAXIMUM] = {cv_clear_elementwise, cv_shared_maximum, NULL},
     [CV_OP_MINIMUM] = {cv_clear_elementwise, cv_shared_minimum, NULL},
     [CV_OP_AND] = {cv_clear_elementwise, cv_shared_and, lacks_integers},

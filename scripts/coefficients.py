@@ -1,9 +1,10 @@
 """Derive the polynomials of the fixed-point functions. Needs mpmath.
 
-python3 scripts/coefficients.py | clang-format > kernels/shared/coefficients.c
+python3 scripts/coefficients.py | clang-format > kernels/functions/coefficients.c
 """
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -16,6 +17,7 @@ SLACK = 1 / 8
 # The polynomial's variable is the distance from the piece's middle, divided by this.
 UNIT = 4
 SAMPLES = 400
+MOST_TERMS = 32
 
 
 @dataclass(frozen=True)
@@ -34,9 +36,53 @@ class Table:
         return [*(-at for at in reversed(self.positive_breaks)), 0, *self.positive_breaks]
 
 
+@dataclass(frozen=True)
+class Curve:
+    """A function on one interval, fitted with as few terms as are within 2^-bits of it."""
+
+    name: str
+    formula: str
+    function: Callable[[mpmath.mpf], mpmath.mpf]
+    low: float
+    high: float
+    bits: tuple[int, int]  # at rings 64 and 128
+
+
+def stretched_erf(x: mpmath.mpf) -> mpmath.mpf:
+    return mpmath.erf(x / 4)
+
+
+def log_ratio(t: mpmath.mpf) -> mpmath.mpf:
+    return mpmath.log1p(t / 2) / t if t else mpmath.mpf(1) / 2
+
+
+def sine_ratio(t: mpmath.mpf) -> mpmath.mpf:
+    return mpmath.sinc(2 * mpmath.sqrt(t)) - 1
+
+
+def arctangent_ratio(t: mpmath.mpf) -> mpmath.mpf:
+    return mpmath.atan(mpmath.sqrt(t)) / mpmath.sqrt(t) if t else mpmath.mpf(1)
+
+
 TABLES = [
-    Table("logistic64", mpmath.sigmoid, 0, 1, 64, 28, 8, (2, 4, 8, 16)),
-    Table("logistic128", mpmath.sigmoid, 0, 1, 128, 56, 16, (2, 4, 8, 14, 22, 32)),
+    (
+        Table("logistic", mpmath.sigmoid, 0, 1, 64, 28, 8, (2, 4, 8, 16)),
+        Table("logistic", mpmath.sigmoid, 0, 1, 128, 56, 16, (2, 4, 8, 14, 22, 32)),
+    ),
+    (
+        Table("erf", stretched_erf, -1, 1, 64, 28, 8, (3, 6, 10, 15)),
+        Table("erf", stretched_erf, -1, 1, 128, 56, 16, (4, 9, 14, 21)),
+    ),
+]
+
+# The intervals reach as far as the parties' rough comparisons and roundings let the variable.
+CURVES = [
+    Curve("exp2", "2^t", lambda t: 2**t, -1, 1, (26, 46)),
+    Curve("log", "log(1 + t/2) / t", log_ratio, -0.52, 1.04, (27, 47)),
+    Curve("sqrt", "((t + 3) / 2)^(1/2)", lambda t: ((t + 3) / 2) ** 0.5, -1, 1, (27, 46)),
+    Curve("rsqrt", "((t + 3) / 2)^(-1/2)", lambda t: ((t + 3) / 2) ** -0.5, -1, 1, (24, 44)),
+    Curve("sin", "sin(2√t) / 2√t - 1", sine_ratio, 0, 0.75, (25, 45)),
+    Curve("atan", "atan(√t) / √t", arctangent_ratio, 0, 1.02, (23, 43)),
 ]
 
 
@@ -68,28 +114,69 @@ def fit(table: Table, low: int, high: int) -> tuple[list[float], float]:
     return coefficients, float(error)
 
 
-def definition(table: Table) -> str:
+def listed(numbers: Iterable[float]) -> str:
+    return "{" + ", ".join(map(repr, numbers)) + "}"
+
+
+def bound(error: float) -> str:
+    return f"2^{math.log2(error):.1f}"
+
+
+def table_entry(table: Table) -> str:
+    """Print a table's arrays, and return its initialiser."""
     pieces = [fit(table, low, high) for low, high in pairwise(table.breaks)]
     edge = table.breaks[-1] - SLACK
     tails = [abs(table.function(-edge) - table.below), abs(table.function(edge) - table.above)]
     error = max(*tails, *(error for _, error in pieces))
-    numbers = ", ".join(repr(c) for coefficients, _ in pieces for c in coefficients)
-    return f"""
-/* Within 2^{float(mpmath.log(error, 2)):.1f} before rounding. */
-static const int {table.name}_breaks[] = {{{", ".join(map(str, table.breaks))}}};
-static const double {table.name}_coefficients[] = {{{numbers}}};
-const cv_piecewise cv_{table.name} = {{
-    .working_bits = {table.working_bits}, .pieces = {len(pieces)}, .terms = {table.terms},
-    .breaks = {table.name}_breaks, .coefficients = {table.name}_coefficients,
-    .below = {table.below}, .above = {table.above},
-}};"""
+    name = f"{table.name}{table.ring_bits}"
+    print(f"\n/* Within {bound(error)} before rounding. */")
+    print(f"static const int {name}_breaks[] = {listed(table.breaks)};")
+    print(f"static const double {name}[] = {listed(c for piece, _ in pieces for c in piece)};")
+    return f"""{{
+        .working_bits = {table.working_bits}, .pieces = {len(pieces)}, .terms = {table.terms},
+        .breaks = {name}_breaks, .coefficients = {name},
+        .below = {table.below}, .above = {table.above}}}"""
+
+
+def fit_curve(curve: Curve, bits: int) -> tuple[list[float], float]:
+    """Return the fewest coefficients that will do, the constant first, and their worst error."""
+    points = mpmath.linspace(curve.low, curve.high, SAMPLES)
+    for terms in range(2, MOST_TERMS):
+        exact = mpmath.chebyfit(curve.function, [curve.low, curve.high], terms)
+        descending = [float(c) for c in exact]
+        error = max(abs(mpmath.polyval(descending, t) - curve.function(t)) for t in points)
+        if error < 2.0**-bits:
+            return descending[::-1], float(error)
+    raise ArithmeticError(f"{curve.name} does not reach {bits} bits")
+
+
+def curve_entry(curve: Curve, ring_bits: int, bits: int) -> str:
+    """Print a polynomial's array, and return its initialiser."""
+    coefficients, error = fit_curve(curve, bits)
+    name = f"{curve.name}_{ring_bits}"
+    print(f"\n/* {curve.formula} on [{curve.low}, {curve.high}], within {bound(error)}. */")
+    print(f"static const double {name}[] = {listed(coefficients)};")
+    return f"{{{len(coefficients)}, {name}}}"
+
+
+def half_pi() -> list[float]:
+    parts: list[float] = []
+    for _ in range(3):
+        parts.append(float(mpmath.pi / 2 - mpmath.fsum(parts)))
+    return parts
 
 
 def main() -> None:
     print("/* Written by scripts/coefficients.py. */")
-    print('#include "kernels/shared/coefficients.h"')
-    for table in TABLES:
-        print(definition(table))
+    print('#include "kernels/functions/coefficients.h"')
+    for pair in TABLES:
+        entries = ", ".join(table_entry(table) for table in pair)
+        print(f"\nconst cv_piecewise cv_{pair[0].name}_pieces[2] = {{{entries}}};")
+    for curve in CURVES:
+        rings = zip((64, 128), curve.bits, strict=True)
+        entries = ", ".join(curve_entry(curve, ring_bits, bits) for ring_bits, bits in rings)
+        print(f"\nconst cv_polynomial cv_{curve.name}_polynomial[2] = {{{entries}}};")
+    print(f"\nconst double cv_half_pi[3] = {listed(half_pi())};")
 
 
 if __name__ == "__main__":

@@ -198,13 +198,13 @@ static void missing_kernels_are_listed_before_the_job(void **state) {
     (void)state;
     cv_sim sim = {0};
     const char *program =
-        "func.func @main(%x: " F ") -> " F " {\n%e = stablehlo.exponential %x : " F "\n"
-        "%r = stablehlo.divide %x, %e : " F "\nreturn %r : " F "\n}";
+        "func.func @main(%x: " F ") -> " F " {\n%e = chlo.lgamma %x : " F " -> " F "\n"
+        "%r = chlo.bessel_i1e %e : " F " -> " F "\nreturn %r : " F "\n}";
     assert_fails(cv_sim_run(&sim, program, &(cv_sim_input){CV_SECRET, &(float){1}}),
-                 CV_ERR_UNSUPPORTED, "exponential: no kernel for secret values\ntest.mlir:3:");
-    assert_contains(cv_message(), "divide: no kernel for a secret or private divisor");
+                 CV_ERR_UNSUPPORTED, "lgamma: no kernel for secret values\ntest.mlir:3:");
+    assert_contains(cv_message(), "bessel_i1e: no kernel for secret values");
     assert_ok(cv_sim_run(&sim, program, &(cv_sim_input){1, &(float){1}}));
-    assert_float_equal(*(float *)sim.results[0], 0.36787944, 1e-7);
+    assert_float_equal(*(float *)sim.results[0], 0, 1e-7);
     cv_sim_free(&sim);
 }
 

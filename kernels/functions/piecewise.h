@@ -1,6 +1,6 @@
 /* Bounded functions that level off on both sides, as polynomials on pieces. */
-#ifndef CV_KERNELS_SHARED_PIECEWISE_H
-#define CV_KERNELS_SHARED_PIECEWISE_H
+#ifndef CV_KERNELS_FUNCTIONS_PIECEWISE_H
+#define CV_KERNELS_FUNCTIONS_PIECEWISE_H
 
 #include "mpc/share.h"
 
@@ -14,12 +14,10 @@ typedef struct cv_piecewise {
     double below, above;        /* the values outside all pieces */
 } cv_piecewise;
 
-/* Elements for which the temporaries still fit in cache. */
-enum { CV_PIECEWISE_TILE = 1024 };
-
-/* For x anywhere in the range. One sign, two more rounds, and two for each doubling of the terms.
- */
-cv_status cv_evaluate_piecewise(cv_ctx *ctx, const cv_piecewise *function, cv_share x,
-                                cv_share out);
+/* The function for the job's ring, of a pair for rings 64 and 128, with `bits` fraction bits. x is
+ * any word, with `x_bits`, and its count a multiple of 8. One sign, two more rounds, and two for
+ * each doubling of the terms. */
+cv_status cv_evaluate_piecewise(cv_ctx *ctx, const cv_piecewise pair[2], cv_share x,
+                                unsigned x_bits, unsigned bits, cv_share *out);
 
 #endif

@@ -1,19 +1,19 @@
 /* Finds each element's piece, selects that piece's coefficients, and evaluates one polynomial.
  * Outside all pieces the variable is noise, but every coefficient that meets it is exactly 0. */
-#include "kernels/shared/piecewise.h"
+#include "kernels/functions/piecewise.h"
 
 #include <math.h>
 
-#include "mpc/circuits/circuits.h"
+#include "kernels/functions/steps.h"
 #include "mpc/crew.h"
-#include "runtime/bitslice.h"
 #include "runtime/matmul.h"
 
 enum { SLACK_BITS = 3, QUARTER_BITS = 2 };
 
 typedef struct evaluation {
     const cv_piecewise *function;
-    cv_share x;    /* padded with zeros to whole bytes of a row */
+    unsigned x_bits, out_bits;
+    cv_share x;
     cv_share less; /* a row "x < break" for each: the first, the last, and then the inner ones */
 } evaluation;
 
@@ -39,7 +39,7 @@ static cv_status compare_with_breaks(cv_ctx *ctx, void *argument, size_t task, s
     (void)count;
     const evaluation *work = argument;
     const cv_piecewise *function = work->function;
-    unsigned fraction_bits = cv_ctx_scheme(ctx)->fraction_bits;
+    unsigned fraction_bits = work->x_bits;
     unsigned first = task == 0 ? 0 : 2, rows = task == 0 ? 2 : function->pieces - 1;
     cv_share distances;
     CV_TRY(cv_share_new(ctx, work->x.ring, rows * work->x.count, &distances));
@@ -86,7 +86,7 @@ static cv_word term_left_of(const cv_piecewise *function, unsigned row, unsigned
             function->coefficients[(at - 1) * function->terms + reverse_bits(row, function->terms)];
     else
         value = ldexp(-(function->breaks[at - 1] + function->breaks[at]), -1 - QUARTER_BITS);
-    return (cv_word)(__int128)round(ldexp(value, (int)function->working_bits));
+    return cv_fixed_word(value, function->working_bits);
 }
 
 /* Each row of `terms` is its value above all pieces, plus its step at each break that x is below.
@@ -129,7 +129,7 @@ static cv_status halve_terms(cv_ctx *ctx, const evaluation *work, cv_share terms
     return CV_OK;
 }
 
-/* low + high·t, rounded once, straight to the job's fraction bits. */
+/* low + high·t, rounded once, straight to the result's fraction bits. */
 static cv_status finish(cv_ctx *ctx, const evaluation *work, cv_share terms, cv_share out) {
     unsigned working_bits = work->function->working_bits;
     cv_share low = cv_share_slice(terms, 0, out.count);
@@ -140,18 +140,17 @@ static cv_status finish(cv_ctx *ctx, const evaluation *work, cv_share terms, cv_
                           cv_share_slice(terms, 2 * work->x.count, out.count)));
     cv_share_times_word(low, (cv_word)1 << working_bits, low);
     CV_TRY(cv_add_share(ctx, &sum, low));
-    return cv_truncate_partial(ctx, sum, 2 * working_bits - cv_ctx_scheme(ctx)->fraction_bits, out);
+    return cv_truncate_partial(ctx, sum, 2 * working_bits - work->out_bits, out);
 }
 
-cv_status cv_evaluate_piecewise(cv_ctx *ctx, const cv_piecewise *function, cv_share x,
-                                cv_share out) {
-    size_t width = 8 * cv_row_size(x.count);
-    evaluation work = {.function = function};
+cv_status cv_evaluate_piecewise(cv_ctx *ctx, const cv_piecewise pair[2], cv_share x,
+                                unsigned x_bits, unsigned bits, cv_share *out) {
+    const cv_piecewise *function = &pair[x.ring->bits == 128];
+    size_t width = x.count;
+    evaluation work = {function, x_bits, bits, .x = x};
     cv_share terms;
-    CV_TRY(cv_share_new(ctx, x.ring, width, &work.x));
+    CV_TRY(cv_share_new(ctx, x.ring, width, out));
     CV_TRY(cv_rows_new(ctx, function->pieces + 1, width, &work.less));
-    cv_share_zero(work.x);
-    cv_share_copy(x, work.x);
     CV_TRY(cv_for_tiles(ctx, 2, 1, compare_with_breaks, &work));
     CV_TRY(mend_inner_rows(ctx, &work));
 
@@ -159,11 +158,10 @@ cv_status cv_evaluate_piecewise(cv_ctx *ctx, const cv_piecewise *function, cv_sh
     void *mark = cv_ctx_mark(ctx);
     CV_TRY(cv_ctx_rewind(ctx, mark, select_terms(ctx, &work, terms)));
     cv_share variable = row_of(terms, width, function->terms, 1);
-    unsigned gain = function->working_bits - QUARTER_BITS - cv_ctx_scheme(ctx)->fraction_bits;
-    cv_share_times_word(work.x, (cv_word)1 << gain, work.x);
-    cv_share_add(variable, work.x, variable);
+    unsigned gain = function->working_bits - QUARTER_BITS - x_bits;
+    CV_TRY(cv_accumulate(ctx, x, cv_power_of_two(gain), variable));
 
     for (size_t count = function->terms; count > 2; count /= 2)
         CV_TRY(cv_ctx_rewind(ctx, mark, halve_terms(ctx, &work, terms, count)));
-    return finish(ctx, &work, terms, out);
+    return finish(ctx, &work, terms, *out);
 }

@@ -1,0 +1,15 @@
+/* The functions on secret floats. docs/functions.md has their ranges, errors and costs. */
+#ifndef CV_KERNELS_FUNCTIONS_FUNCTIONS_H
+#define CV_KERNELS_FUNCTIONS_FUNCTIONS_H
+
+#include "kernels/kernel.h"
+
+/* The kernel of every op that kernels/functions/functions.c lists. */
+cv_status cv_shared_function(const cv_call *call);
+
+/* These take integers too, and hand them on. */
+cv_status cv_shared_any_divide(const cv_call *call);
+cv_status cv_shared_any_remainder(const cv_call *call);
+cv_status cv_shared_any_power(const cv_call *call);
+
+#endif
