@@ -3,8 +3,6 @@
 
 #include "tests/support/clear_op.h"
 
-#define NUMBERS(dtype, ...) \
-    cv_test_numbers(SHAPE(dtype, CV_COUNT(((double[]){__VA_ARGS__}))), (double[]){__VA_ARGS__})
 #define UNARY(name, a) clear_op("\"stablehlo." name "\"(%a)", (a)->type, a)
 #define BINARY(name, a, b) clear_op("\"stablehlo." name "\"(%a, %b)", (a)->type, a, b)
 #define COMPARE(direction, order, a, b)                                                          \

@@ -136,9 +136,64 @@ static void select_takes_a_whole_or_a_scalar_condition(void **state) {
     }
 }
 
+static wide exact_power(wide x, wide y) {
+    if (y < 0)
+        return x != 1 && x != -1 ? 0 : y % 2 != 0 ? x : 1;
+    if (y == 0)
+        return 1;
+    uint64_t half = (uint64_t)exact_power(x, y / 2);
+    return half * half * (y % 2 != 0 ? (uint64_t)x : 1);
+}
+
+static void shifts_powers_and_remainders_follow_xla(void **state) {
+    static const char *const ops[] = {"\"stablehlo.shift_left\"(%a, %b)",
+                                      "\"stablehlo.shift_right_logical\"(%a, %b)",
+                                      "\"stablehlo.shift_right_arithmetic\"(%a, %b)",
+                                      "\"stablehlo.remainder\"(%a, %b)",
+                                      "\"stablehlo.power\"(%a, %b)",
+                                      "\"chlo.mulhi\"(%a, %b)"};
+    for (cv_dtype dtype = CV_I8; dtype <= CV_U64; dtype++) {
+        int bits = (int)cv_dtype_bits(dtype);
+        wide modulus = (wide)1 << bits;
+        cv_tensor *a = operand(dtype, 0), *b = operand(dtype, 1);
+        for (size_t i = COUNT / 2; i < COUNT; i++)
+            memcpy(b->plane[0] + i * (size_t)bits / 8, &(uint64_t){i % 70}, (size_t)bits / 8);
+        for (size_t op = 0; op < CV_COUNT(ops); op++) {
+            cv_tensor *got = clear_op(ops[op], a->type, a, b);
+            for (size_t i = 0; i < COUNT; i++) {
+                wide x = at(a, i), y = at(b, i), low = x & (modulus - 1);
+                int amount = y < 0 || y > bits ? bits : (int)y;
+                wide exact[] = {(wide)((unsigned __int128)low << amount),
+                                low >> amount,
+                                (low >= modulus / 2 ? low - modulus : low) >> amount,
+                                y == 0 ? x : x % y,
+                                exact_power(x, y),
+                                (wide)((unsigned __int128)x * (unsigned __int128)y >> bits)};
+                if (at(got, i) != wrapped(exact[op], dtype))
+                    cv_test_fail("%s of %s, element %zu", ops[op], cv_dtype_name(dtype), i);
+            }
+        }
+        cv_test_release_tensors(state);
+    }
+}
+
+static void bits_are_counted_at_the_declared_width(void **state) {
+    (void)state;
+    for (cv_dtype dtype = CV_I8; dtype <= CV_I64; dtype++) {
+        double bits = cv_dtype_bits(dtype);
+        cv_tensor *x = NUMBERS(dtype, 0, 1, 100, -1, -128);
+        assert_numbers(clear_op("stablehlo.popcnt %a", x->type, x), 0, 1, 3, bits, bits - 7);
+        assert_numbers(clear_op("stablehlo.count_leading_zeros %a", x->type, x), bits, bits - 1,
+                       bits - 7, 0, 0);
+        assert_numbers(clear_op("stablehlo.sign %a", x->type, x), 0, 1, 1, -1, -1);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(binary_ops_wrap),
+        cmocka_unit_test(shifts_powers_and_remainders_follow_xla),
+        cmocka_unit_test(bits_are_counted_at_the_declared_width),
         cmocka_unit_test(unary_ops_wrap),
         cmocka_unit_test(comparisons_follow_the_sign_of_the_type),
         cmocka_unit_test(conversions_wrap_or_test_for_zero),

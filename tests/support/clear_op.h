@@ -13,6 +13,10 @@ cv_tensor *cv_test_clear_op(const char *op, cv_type result, cv_tensor *const *op
     cv_test_clear_op(op, result, (cv_tensor *[]){__VA_ARGS__}, \
                      CV_COUNT(((cv_tensor *[]){__VA_ARGS__})))
 
+/* A public vector. */
+#define NUMBERS(dtype, ...) \
+    cv_test_numbers(SHAPE(dtype, CV_COUNT(((double[]){__VA_ARGS__}))), (double[]){__VA_ARGS__})
+
 /* Sets how many workers later ops have; at first none. */
 void cv_test_clear_workers(unsigned count);
 
