@@ -1,6 +1,7 @@
 /* gather and dynamic_slice. */
 #include "kernels/body.h"
 #include "kernels/index/index.h"
+#include "kernels/index/lookup.h"
 #include "kernels/index/rows.h"
 #include "kernels/shared/promote.h"
 #include "kernels/view.h"
@@ -40,14 +41,16 @@ static cv_status read_visibly(cv_ctx *ctx, const cv_geometry *geometry, cv_tenso
 }
 
 static cv_status read_slices(const cv_call *call, cv_geometry *geometry) {
-    cv_tensor **x = &call->results[0];
+    cv_tensor **x = &call->results[0], *made = NULL;
     CV_TRY(cv_geometry_of(call, geometry));
     bool is_visible = cv_starts_are_visible(call, geometry);
     if (is_visible && call->op->code == CV_OP_DYNAMIC_SLICE)
         return view_window(call, geometry);
     CV_TRY(cv_as_table(geometry, call->operands[0], x));
-    CV_REQUIRE(is_visible, CV_ERR_UNSUPPORTED, "no kernel for secret indices");
-    CV_TRY(read_visibly(call->ctx, geometry, x));
+    if (is_visible)
+        CV_TRY(read_visibly(call->ctx, geometry, x));
+    else
+        CV_TRY(cv_tensor_replace(x, &made, cv_look_up(call->ctx, geometry, *x, &made)));
     return cv_restore_axes(x, geometry->slices_order, &call->op->results.at[0]->type);
 }
 

@@ -160,6 +160,18 @@ cv_status cv_geometry_of(const cv_call *call, cv_geometry *out) {
     return of_indexed(op, call->operands[inputs], &slices->type, out);
 }
 
+cv_status cv_geometry_part(const cv_geometry *whole, size_t first, size_t count, cv_geometry *out) {
+    *out = *whole;
+    out->positions = count;
+    for (unsigned i = 0; i < whole->axis_count; i++)
+        out->axes[i].starts = NULL;
+    for (unsigned i = 0; i < whole->axis_count; i++)
+        if (whole->axes[i].starts != NULL)
+            CV_TRY(cv_take_positions(whole->axes[i].starts, first, first + count, 1,
+                                     &out->axes[i].starts));
+    return CV_OK;
+}
+
 cv_status cv_geometry_release(cv_geometry *geometry, cv_status status) {
     for (unsigned i = 0; i < geometry->axis_count; i++)
         cv_tensor_release(geometry->axes[i].starts);

@@ -28,6 +28,10 @@ typedef struct cv_geometry {
  * `*out`, even on failure. */
 cv_status cv_geometry_of(const cv_call *call, cv_geometry *out);
 
+/* The same with only `count` positions of each batch. The caller releases `*out`, even on failure.
+ */
+cv_status cv_geometry_part(const cv_geometry *whole, size_t first, size_t count, cv_geometry *out);
+
 /* Releases the starts. Returns `status`. */
 cv_status cv_geometry_release(cv_geometry *geometry, cv_status status);
 

@@ -6,11 +6,10 @@
 #include "mpc/context.h"
 #include "runtime/parallel.h"
 
-enum { GRAIN = 1 << 15 }; /* elements that are worth a thread */
-enum { LANES = 64 };      /* elements in the clear that are added at a time */
+enum { LANES = 64 }; /* elements in the clear that are added at a time */
 
 cv_status cv_run_serial(size_t elements, cv_status (*work)(void *), void *argument) {
-    return elements > GRAIN ? cv_offload(work, argument) : work(argument);
+    return elements > CV_INDEX_GRAIN ? cv_offload(work, argument) : work(argument);
 }
 
 cv_status cv_row_list_new(cv_ctx *ctx, size_t count, cv_row_list *out) {
@@ -55,7 +54,7 @@ static void locate_windows(void *argument, size_t begin, size_t end) {
 cv_status cv_locate_rows(cv_ctx *ctx, const cv_geometry *geometry, cv_row_list *out) {
     size_t windows = geometry->batches * geometry->positions;
     CV_TRY(cv_row_list_new(ctx, windows * geometry->window_cells, out));
-    cv_parallel_for(windows, GRAIN / geometry->window_cells + 1, locate_windows,
+    cv_parallel_for(windows, CV_INDEX_GRAIN / geometry->window_cells + 1, locate_windows,
                     &(locating){geometry, out->at});
     return CV_OK;
 }
@@ -89,7 +88,7 @@ cv_status cv_take_rows(const cv_tensor *x, cv_row_list rows, cv_tensor **out) {
     cv_type type = {x->type.dtype, 2, {(int64_t)rows.count, (int64_t)row_length(x)}};
     CV_TRY(cv_tensor_new(&type, x->layout, out));
     (*out)->is_extended = x->is_extended;
-    cv_parallel_for(rows.count, GRAIN / row_length(x) + 1, take_range,
+    cv_parallel_for(rows.count, CV_INDEX_GRAIN / row_length(x) + 1, take_range,
                     &(moving){x, *out, .rows = rows});
     return CV_OK;
 }

@@ -7,6 +7,8 @@
 
 #define CV_NO_ROW SIZE_MAX
 
+enum { CV_INDEX_GRAIN = 1 << 15 }; /* elements that are worth a thread */
+
 typedef struct cv_row_list {
     size_t *at;
     size_t count;

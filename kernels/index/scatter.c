@@ -5,37 +5,6 @@
 #include "kernels/shared/promote.h"
 #include "mpc/crew.h"
 
-static bool is_associative(cv_opcode code) {
-    return code == CV_OP_ADD || code == CV_OP_MULTIPLY || code == CV_OP_MAXIMUM ||
-           code == CV_OP_MINIMUM || code == CV_OP_AND || code == CV_OP_OR || code == CV_OP_XOR;
-}
-
-static cv_joining joining_of_input(const cv_block *body, size_t input) {
-    const cv_value *result = body->results.at[input], *current = body->arguments.at[input];
-    const cv_value *update = body->arguments.at[body->results.count + input];
-    if (result == update)
-        return CV_JOIN_OVERWRITE;
-    if (result->op == NULL || !is_associative(result->op->code))
-        return CV_JOIN_ANY;
-    cv_value *const *used = result->op->operands.at;
-    if (!(used[0] == current && used[1] == update) && !(used[0] == update && used[1] == current))
-        return CV_JOIN_ANY;
-    bool is_sum = result->op->code == CV_OP_ADD && result->type.dtype != CV_I1;
-    return is_sum ? CV_JOIN_ADD : CV_JOIN_ASSOCIATIVE;
-}
-
-static cv_joining joining_of(const cv_op *op) {
-    if (op->code == CV_OP_DYNAMIC_UPDATE_SLICE)
-        return CV_JOIN_OVERWRITE;
-    cv_joining all = joining_of_input(op->regions[0], 0);
-    for (size_t i = 1; i < op->results.count; i++) {
-        cv_joining own = joining_of_input(op->regions[0], i);
-        if (own != all)
-            all = own == CV_JOIN_ANY || all == CV_JOIN_ANY ? CV_JOIN_ANY : CV_JOIN_ASSOCIATIVE;
-    }
-    return all;
-}
-
 static cv_tensor *const *updates_of(const cv_call *call) {
     return call->operands + (call->op->code == CV_OP_SCATTER ? call->op->results.count + 1 : 1);
 }
@@ -56,9 +25,8 @@ static cv_status apply(cv_update *update) {
     const cv_call *call = update->call;
     CV_TRY(cv_geometry_of(call, &update->geometry));
     CV_TRY(cv_for_tiles(call->ctx, 2 * update->inputs, 1, prepare, update));
-    CV_REQUIRE(cv_starts_are_visible(call, &update->geometry), CV_ERR_UNSUPPORTED,
-               "no kernel for secret indices");
-    CV_TRY(cv_update_visibly(update));
+    CV_TRY(cv_starts_are_visible(call, &update->geometry) ? cv_update_visibly(update)
+                                                          : cv_update_secretly(update));
     for (size_t i = 0; i < update->inputs; i++)
         CV_TRY(cv_restore_axes(&update->tables[i], update->geometry.table_order,
                                &call->operands[i]->type));
@@ -75,7 +43,7 @@ cv_status cv_kernel_scatter(const cv_call *call) {
     if (cv_type_count(&call->operands[0]->type) == 0 ||
         cv_type_count(&updates_of(call)[0]->type) == 0)
         return leave_unchanged(call);
-    cv_update update = {call, .joining = joining_of(call->op), .inputs = call->op->results.count,
+    cv_update update = {call, .joining = cv_joining_of(call->op), .inputs = call->op->results.count,
                         .tables = call->results};
     CV_TRY(cv_tensors_new(call->ctx, update.inputs, &update.slices));
     cv_status status = cv_geometry_release(&update.geometry, apply(&update));

@@ -10,6 +10,7 @@ typedef enum cv_joining {
     CV_JOIN_OVERWRITE,
     CV_JOIN_ADD, /* of numbers */
     CV_JOIN_ASSOCIATIVE,
+    CV_JOIN_SUBTRACT, /* this and what follows are not associative */
     CV_JOIN_ANY,
 } cv_joining;
 
@@ -21,7 +22,14 @@ typedef struct cv_update {
     cv_tensor **tables, **slices; /* for each input, with the op's visibility */
 } cv_update;
 
+cv_joining cv_joining_of(const cv_op *op);
+
+/* cv_run_body on a tensor for each input from either list. */
+cv_status cv_join_by_body(cv_ctx *ctx, const cv_update *update, cv_tensor *const *earlier,
+                          cv_tensor *const *later, cv_tensor **results);
+
 /* Each replaces the tables by the updated ones, and may replace the slices. */
 cv_status cv_update_visibly(cv_update *update);
+cv_status cv_update_secretly(cv_update *update);
 
 #endif

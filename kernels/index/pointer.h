@@ -1,0 +1,16 @@
+/* Secret starts in the form that kernels/index/blocks.h describes. Nothing is opened. */
+#ifndef CV_KERNELS_INDEX_POINTER_H
+#define CV_KERNELS_INDEX_POINTER_H
+
+#include "kernels/index/blocks.h"
+#include "mpc/share.h"
+
+/* For `count` windows from `first` on, at most a tile of them: ring words of 0 or 1, with a column
+ * for each window. There is a row for each block, set for the window's own unless it is dropped,
+ * and then a row with the bit of each step of the shifter. A temporary of the context.
+ *
+ * The rounds of a sign, up to 3 more, ⌈log2 high bits⌉, and 1 for each axis. */
+cv_status cv_point_at(cv_ctx *ctx, const cv_geometry *geometry, const cv_blocks *blocks,
+                      size_t first, size_t count, cv_share *out);
+
+#endif
