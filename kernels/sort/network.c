@@ -161,7 +161,7 @@ static cv_status exchange_column(cv_ctx *ctx, void *argument, size_t index, size
 /* A criterion decides where its two verdicts differ: one AND for each but the last. */
 static cv_status exchange_tile(cv_ctx *ctx, void *argument, size_t start, size_t count) {
     const network *work = argument;
-    cv_tile verdicts = {ctx, work->verdicts, ctx->op, start, count};
+    cv_tile verdicts = {ctx, work->verdicts, ctx->op, start, .count = count};
     exchanging tile = {work, start, .count = count};
     CV_TRY(cv_tile_share(&verdicts, 2 * work->criteria - 2, CV_FINITE_ONLY, &tile.exchanges));
     for (size_t criterion = work->criteria - 1; criterion-- > 0;) {

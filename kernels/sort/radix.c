@@ -76,8 +76,9 @@ static cv_status split_key(cv_ctx *ctx, void *argument, size_t index, size_t one
     cv_kind kind = cv_dtype_kind(table->columns[key.operand]->type.dtype);
     unsigned bits = width_of(table, key);
     cv_share x, rows = rows_at(tile->rows, tile->count, bits_from(table, index + 1), bits);
-    CV_TRY(cv_tile_share(&(cv_tile){ctx, table->columns, ctx->op, tile->start, tile->count},
-                         key.operand, CV_ALLOW_INFINITE, &x));
+    CV_TRY(
+        cv_tile_share(&(cv_tile){ctx, table->columns, ctx->op, tile->start, .count = tile->count},
+                      key.operand, CV_ALLOW_INFINITE, &x));
     if (kind == CV_KIND_BOOL)
         cv_share_copy(x, rows);
     else
@@ -170,10 +171,10 @@ sum_before(uint8_t *out, const uint8_t *words, size_t count, cv_word sum, size_t
 
 /* An element goes after all with a lower digit, and all before it with the same. That is a linear
  * map, and so is done part by part. */
-static void count_parts(void *argument, size_t begin, size_t end) {
+static cv_status count_places(void *argument) {
     const radix *work = argument;
     size_t length = work->table->length, size = work->has.ring->size;
-    for (size_t part = begin; part < end; part++)
+    for (unsigned part = 0; part < work->has.parts; part++)
         for (size_t slice = 0; slice < work->count; slice += length) {
             cv_word sum = 0;
             for (unsigned value = 0; value < work->values; value++) {
@@ -183,10 +184,6 @@ static void count_parts(void *argument, size_t begin, size_t end) {
                                 : sum_before(goes, has, length, sum, size);
             }
         }
-}
-
-static cv_status count_all_parts(void *argument) {
-    count_parts(argument, 0, ((const radix *)argument)->has.parts);
     return CV_OK;
 }
 
@@ -208,7 +205,7 @@ static cv_status run_pass(cv_ctx *ctx, radix *work) {
     size_t carried = next < work->key_bits ? column_of(work, next) + 1 : 1;
     work->values = 1U << (next - work->low);
     CV_TRY(cv_for_tiles(ctx, work->count, TILE, mark_values, work));
-    CV_TRY(work->count > CV_TILE ? cv_offload(count_all_parts, work) : count_all_parts(work));
+    CV_TRY(work->count > CV_TILE ? cv_offload(count_places, work) : count_places(work));
     CV_TRY(cv_for_tiles(ctx, work->count, TILE, choose_places, work));
     return cv_permute(ctx, work->table->length, work->destinations, work->carried, carried);
 }

@@ -47,10 +47,10 @@ cv_status cv_sort_clear_order(const cv_sort_table *table, size_t **out);
 /* Sorts secret columns, for any comparator and protocol. */
 cv_status cv_sort_by_network(cv_sort_table *table);
 
-/* These two need a protocol that permutes. The first needs keys, and secret columns. */
+/* Sorts secret columns by their keys. The protocol must have a permutation. */
 cv_status cv_sort_by_radix(cv_sort_table *table);
 
-/* Moves each element of the secret columns to its destination in its slice. */
+/* Moves each element of the secret columns to its destination in its slice, likewise. */
 cv_status cv_sort_move(cv_sort_table *table, const cv_tensor *destinations);
 
 /* Estimates for one slice of a table with keys. */

@@ -6,9 +6,9 @@
 #include "mpc/semi3/semi3.h"
 #include "tests/support/sim.h"
 
-/* Takes the place of the library's list, to add semi3 without its permutation. */
-static cv_protocol generic;
-const cv_protocol *const cv_protocols[] = {&cv_semi3, &generic, NULL};
+/* Takes the place of the library's list, to add semi3 without one override or the other. */
+static cv_protocol generic, wide;
+const cv_protocol *const cv_protocols[] = {&cv_semi3, &generic, &wide, NULL};
 
 enum { MOST = 9000, OPERANDS = 3 };
 
@@ -229,6 +229,9 @@ static void the_radix_sort_agrees_with_the_network_and_costs_less(void **state) 
     check_sort(mixes[0]);
     assert_in_range(sim.rounds, 60, 95);
     assert_in_range(sim.bytes / total(), 400, 800);
+    sim.options.protocol = wide.name;
+    check_sort(mixes[0]);
+    assert_in_range(sim.bytes / total(), 2000, 2500);
     sim.options.protocol = generic.name;
     check_sort(mixes[0]);
     assert_in_range(sim.rounds, 55 * 5, 55 * 7);
@@ -300,7 +303,9 @@ static int reset(void **state) {
 }
 
 int main(void) {
-    generic = cv_semi3;
+    generic = wide = cv_semi3;
+    wide.name = "wide";
+    wide.bit_to_low_bits = NULL;
     generic.name = "generic";
     generic.permute = NULL;
     const struct CMUnitTest tests[] = {
