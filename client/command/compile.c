@@ -4,13 +4,16 @@
 #include "client/command/command.h"
 #include "client/command/paths.h"
 #include "client/program.h"
+#include "executor/job.h"
 #include "graph/print.h"
+#include "graph/visibility.h"
 
 static const char help[] =
     "Usage: covey compile PROGRAM [-o FILE] [--print]\n"
     "\n"
     "Checks a program, and prints its digest and the types of its arguments and results.\n"
     "The digest depends on what the program computes, not on how it is spelled.\n"
+    "A note lists any ops that would be refused if all the inputs were secret.\n"
     "\n"
     "PROGRAM is a graph, or the StableHLO text that JAX prints:\n"
     "  jax.jit(function).lower(*arguments).as_text(debug_info=True)\n"
@@ -28,14 +31,40 @@ static void print_types(const char *role, const covey_type *types, size_t count)
         (void)printf("%s %zu: %s\n", role, k, cv_type_name(&types[k].inner).text);
 }
 
-static cv_status print_ops(const covey_program *program) {
-    cv_graph *graph;
-    CV_TRY(cv_graph_decode(program->encoded.data, program->encoded.size, &graph));
+static cv_status print_ops(const cv_graph *graph) {
     cv_bytes text = {0};
     cv_status status = cv_graph_print(graph, &text);
     if (status == CV_OK)
         (void)printf("\n%s", (const char *)text.data);
     cv_bytes_free(&text);
+    return status;
+}
+
+static cv_status note_refusal(cv_status status) {
+    if (status != CV_ERR_UNSUPPORTED)
+        return status;
+    (void)fprintf(stderr, "covey: note: if all inputs are secret, this is refused:\n%s\n",
+                  cv_message());
+    return CV_OK;
+}
+
+/* Who sees each input is said only when the program is run, so these are no errors yet. */
+static cv_status note_refusals(cv_graph *graph) {
+    size_t count = graph->main->arguments.count;
+    cv_visibility *inputs = cv_arena_alloc(&graph->arena, count, sizeof *inputs);
+    CV_REQUIRE_MEMORY(inputs);
+    for (size_t i = 0; i < count; i++)
+        inputs[i] = CV_SECRET;
+    CV_TRY(note_refusal(cv_graph_infer_visibility(graph, inputs)));
+    return note_refusal(cv_job_check(graph));
+}
+
+static cv_status inspect(const covey_program *program, bool with_ops) {
+    cv_graph *graph;
+    CV_TRY(cv_graph_decode(program->encoded.data, program->encoded.size, &graph));
+    cv_status status = with_ops ? print_ops(graph) : CV_OK;
+    if (status == CV_OK)
+        status = note_refusals(graph);
     cv_graph_free(graph);
     return status;
 }
@@ -48,7 +77,7 @@ static cv_status report(const covey_program *program, const char *out, bool with
     (void)printf("digest: %s\n", covey_program_digest(program));
     print_types("argument", program->arguments, program->argument_count);
     print_types("result", program->results, program->result_count);
-    return with_ops ? print_ops(program) : CV_OK;
+    return inspect(program, with_ops);
 }
 
 static cv_status compile_command(cv_words words) {
