@@ -6,7 +6,7 @@
 #include "compiler/reader/read.h"
 #include "graph/build.h"
 
-static cv_graph_pass *const passes[] = {cv_recognise_logistic, cv_remove_dead_code};
+static cv_graph_pass *const passes[] = {cv_recognise_formulas, cv_remove_dead_code};
 
 static cv_status compile(cv_arena *scratch, const char *name, const char *text, size_t size,
                          cv_graph *graph) {

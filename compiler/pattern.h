@@ -1,0 +1,44 @@
+/* Trees of element-wise ops on floats, in one variable, to look for in a graph or to add to it. */
+#ifndef CV_COMPILER_PATTERN_H
+#define CV_COMPILER_PATTERN_H
+
+#include "compiler/append.h"
+
+enum { CV_PATTERN_OPERANDS = 3 };
+
+typedef struct cv_pattern {
+    enum { CV_PATTERN_X, CV_PATTERN_NUMBER, CV_PATTERN_OP, CV_PATTERN_POLYNOMIAL } kind;
+    cv_opcode code;
+    const struct cv_pattern *operands[CV_PATTERN_OPERANDS];
+    const double *numbers;
+    size_t number_count;
+} cv_pattern;
+
+/* These are pointers to patterns, and last as long as the program if written outside a function. */
+
+#define CV_X (&(const cv_pattern){.kind = CV_PATTERN_X})
+
+/* A constant, perhaps broadcast or converted, whose elements are all this number once rounded. */
+#define CV_NUMBER(number) \
+    (&(const cv_pattern){.kind = CV_PATTERN_NUMBER, .numbers = (const double[]){number}})
+
+/* The operands of ADD and MULTIPLY may come in either order. COMPARE is always "less than". */
+#define CV_APPLY(name, ...) \
+    (&(const cv_pattern){.kind = CV_PATTERN_OP, .code = CV_OP_##name, .operands = {__VA_ARGS__}})
+
+/* By Horner's rule: (a * t + b) * t + c for the coefficients a, b, c. */
+#define CV_POLYNOMIAL(t, ...)                                      \
+    (&(const cv_pattern){.kind = CV_PATTERN_POLYNOMIAL,            \
+                         .operands = {t},                          \
+                         .numbers = (const double[]){__VA_ARGS__}, \
+                         .number_count = CV_COUNT(((const double[]){__VA_ARGS__}))})
+
+/* The x for which the pattern computes `value`, or NULL. The ops are verified. The time that this
+ * takes is bounded by the pattern alone. */
+cv_value *cv_pattern_match(const cv_pattern *pattern, cv_value *value);
+
+/* Makes `op` compute the pattern of `x`, appending what it then needs. The pattern is an op, and
+ * has no polynomial or comparison. */
+cv_status cv_pattern_rewrite(cv_site at, const cv_pattern *pattern, cv_value *x, cv_op *op);
+
+#endif
