@@ -172,6 +172,21 @@ static void test_one_run_names_every_unsupported_op(void **state) {
                                   "  stablehlo.complex: line 10");
 }
 
+static void test_reading_goes_on_past_a_type(void **state) {
+    (void)state;
+    static const char text[] =
+        "func.func @main(%x: tensor<?xf32>, %t: !stablehlo.token) {\n"
+        "%0 = stablehlo.constant dense<(1.0, 2.0)> : tensor<complex<f32>> loc(\"wave.py\":7:1)\n"
+        "%1 = stablehlo.convert %x : (tensor<?xf32>) -> tensor<2xf8E5M2>\n"
+        "%2 = stablehlo.fft %0 : tensor<complex<f32>>\nreturn }";
+    cv_expect_refusal(text, CV_ERR_UNSUPPORTED,
+                      "  dynamic shapes: line 1, 3\n"
+                      "  tokens: line 1\n"
+                      "  complex numbers: line 2 (wave.py:7)\n"
+                      "  f8E5M2: line 3\n"
+                      "  stablehlo.fft: line 4");
+}
+
 /* `start`, then the line `count` times with its number for each '$', then `end`. */
 static cv_bytes repeated(const char *start, const char *line, int count, const char *end) {
     cv_bytes text = {0};
@@ -240,8 +255,10 @@ static void test_truncations_are_refused(void **state) {
 
 static void test_mutations_are_refused_or_valid(void **state) {
     (void)state;
-    static const char *const names[] = {"short", "generic", "exported", "constants"};
-    static uint8_t mutant[1 << 15];
+    static const char *const names[] = {"short",     "generic",    "exported",
+                                        "constants", "structured", "structured_generic",
+                                        "functions"};
+    static uint8_t mutant[1 << 16];
     for (size_t i = 0; i < CV_COUNT(names); i++) {
         cv_bytes text = cv_fixture_text(names[i]);
         assert_in_range(text.size, 1, sizeof mutant);
@@ -263,6 +280,7 @@ int main(void) {
         cmocka_unit_test(test_malformed_programs),
         cmocka_unit_test(test_types_are_refused_by_name),
         cmocka_unit_test(test_one_run_names_every_unsupported_op),
+        cmocka_unit_test(test_reading_goes_on_past_a_type),
         cmocka_unit_test(test_recursion_and_messages_are_bounded),
         cmocka_unit_test(test_a_long_program_on_one_line),
         cmocka_unit_test(test_truncations_are_refused),

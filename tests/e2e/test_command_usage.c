@@ -56,6 +56,15 @@ static void refuses_bad_programs(void **state) {
     (void)state;
 }
 
+static void notes_what_secrets_cannot_do(void **state) {
+    cv_path path = cv_folder_write(&folder, "bits.mlir",
+                                   "func.func @main(%x: tensor<f32>) -> tensor<i32> {\n"
+                                   "%0 = stablehlo.bitcast_convert %x : (tensor<f32>) -> "
+                                   "tensor<i32>\nreturn %0 : tensor<i32> }");
+    cv_expect_exit(0, "bits.mlir:2:6: bitcast_convert", CV_WORDS(CV_COVEY, "compile", path.text));
+    (void)state;
+}
+
 static void refuses_bad_inputs(void **state) {
     cv_expect_exit(2, "takes 3 inputs, and 1 was given", RUN(CV_RICHEST_PROGRAM, ALICE));
     const char *const words[][2] = {
@@ -152,6 +161,7 @@ int main(void) {
         cmocka_unit_test(gives_help_and_its_version),
         cmocka_unit_test(refuses_bad_options),
         cmocka_unit_test(refuses_bad_programs),
+        cmocka_unit_test(notes_what_secrets_cannot_do),
         cmocka_unit_test(refuses_bad_inputs),
         cmocka_unit_test(says_how_to_mend_a_shape_or_type),
         cmocka_unit_test(finds_unwritable_outputs_first),

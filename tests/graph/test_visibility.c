@@ -52,6 +52,30 @@ static void test_a_reduce_joins_its_captures(void **state) {
     cv_graph_free(graph);
 }
 
+static void test_a_case_follows_its_index(void **state) {
+    (void)state;
+    cv_graph *graph =
+        cv_graph_of("func.func @main(%i: tensor<i32>, %a: " S ", %b: " S ") -> (" S ", " S ") {\n"
+                    "%0:2 = \"stablehlo.case\"(%i) ({ return %a, %a : " S ", " S
+                    " }, { return %a, %b : " S ", " S " })"
+                    " : (tensor<i32>) -> (" S ", " S ")\nreturn %0#0, %0#1 : " S ", " S " }");
+    static const struct {
+        cv_visibility inputs[3], results[2], op;
+    } rows[] = {
+        {{PUBLIC, PUBLIC, SECRET}, {PUBLIC, SECRET}, PUBLIC},
+        {{PUBLIC, 0, 1}, {0, SECRET}, PUBLIC},
+        {{1, PUBLIC, 1}, {1, 1}, 1},
+        {{1, PUBLIC, 2}, {SECRET, SECRET}, SECRET},
+        {{1, PUBLIC, SECRET}, {SECRET, SECRET}, SECRET},
+        {{SECRET, PUBLIC, PUBLIC}, {SECRET, SECRET}, SECRET},
+    };
+    for (size_t i = 0; i < CV_COUNT(rows); i++) {
+        expect_results(graph, rows[i].inputs, rows[i].results);
+        assert_int_equal(graph->main->ops[0]->visibility, rows[i].op);
+    }
+    cv_graph_free(graph);
+}
+
 /* Counts %i up to %limit, moves %b to %a, and adds %outside to %b. */
 static const char loop[] =
     "func.func @main(%i0: " S ", %a0: " S ", %b0: " S ", %limit: " S ", %outside: " S ")\n"
@@ -153,6 +177,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_a_result_joins_its_operands),
         cmocka_unit_test(test_a_reduce_joins_its_captures),
+        cmocka_unit_test(test_a_case_follows_its_index),
         cmocka_unit_test(test_each_carried_value_has_its_own),
         cmocka_unit_test(test_a_private_condition_makes_the_loop_private),
         cmocka_unit_test(test_a_hidden_condition_is_refused),
