@@ -1,12 +1,13 @@
 /* From an op's operands to a table and back, and the choice among the ways to sort it. */
 #include "kernels/sort/sort.h"
 
+#include <math.h>
+
 #include "kernels/body.h"
 #include "kernels/shared/promote.h"
+#include "kernels/shared/tile.h"
 #include "kernels/sort/table.h"
 #include "kernels/view.h"
-#include "mpc/crew.h"
-#include "mpc/protocol.h"
 #include "runtime/parallel.h"
 
 /* What a link of 1 Gbit/s carries in a quarter of a millisecond. */
@@ -96,6 +97,31 @@ static cv_status sort_at_owner(cv_sort_table *table, cv_visibility owner) {
     return cv_sort_move(table, *destinations);
 }
 
+/* A negated NaN is the lowest word, and becomes the highest. One sign and one bit to a word. */
+static cv_status raise_nan(const cv_tile *tile, cv_share out) {
+    cv_word nan_word = cv_extreme_word(out.ring, NAN);
+    cv_share x, is_lowest;
+    CV_TRY(cv_tile_share(tile, 0, CV_ALLOW_INFINITE, &x));
+    CV_TRY(cv_rows_new(tile->ctx, 1, tile->count, &is_lowest));
+    cv_share_copy(x, out);
+    CV_TRY(cv_add_word(tile->ctx, nan_word - 1, out));
+    CV_TRY(cv_sign(tile->ctx, out, 0, out.ring->bits, is_lowest));
+    CV_TRY(cv_bit_to_ring(tile->ctx, is_lowest, out));
+    cv_share_times_word(out, 2 * nan_word, out);
+    cv_share_add(out, x, out);
+    return CV_OK;
+}
+
+/* Makes the words of a secret key ordered as the key has them. Fixed point has only one 0. */
+static cv_status canonicalise(cv_ctx *ctx, cv_sort_key key, cv_tensor **columns) {
+    cv_tensor **column = &columns[key.operand], *made = NULL;
+    if (!key.is_canonical || cv_dtype_kind((*column)->type.dtype) != CV_KIND_FLOAT)
+        return CV_OK;
+    return cv_tensor_replace(
+        column, &made,
+        cv_map_tiles(ctx, column, &(*column)->type, (cv_tiled){.kernel = raise_nan}, &made));
+}
+
 static double weigh(const cv_sort_table *table, cv_sort_cost cost) {
     size_t slices = table->total / table->length;
     return cost.rounds * BYTES_WORTH_A_ROUND + cost.bytes * (double)slices;
@@ -114,6 +140,8 @@ static cv_status sort_table(cv_sort_table *table) {
     if (can_permute && cv_is_private(of_order))
         return sort_at_owner(table, of_order);
     CV_TRY(promote_columns(table));
+    for (size_t k = 0; table->call->has_extremes && k < table->keys.count; k++)
+        CV_TRY(canonicalise(table->call->ctx, table->keys.at[k], table->columns));
     bool is_radix_cheaper =
         can_permute && table->keys.count > 0 &&
         weigh(table, cv_radix_cost(table)) < weigh(table, cv_network_cost(table));

@@ -223,6 +223,23 @@ static void zeros_tie_and_nan_is_last_as_jax_has_it(void **state) {
     check_sort(mixes[1]);
 }
 
+/* Sorts 0, 1, ... by −(x + mask), for a secret x and a public mask. */
+static void a_negated_nan_among_secrets_is_last_too(void **state) {
+    (void)state;
+    const float mask[] = {0, NAN, INFINITY, 0, -INFINITY, NAN}, x[] = {1, 2, 3, 4, 5, 6};
+    now = (problem){{CV_F32, CV_I32}, 1, CV_COUNT(x), .inner = 1};
+    const char *program = expand(cv_sim_text(
+        "func.func @main(%%x: $0, %%mask: $0) -> $1 {\n"
+        "%%y = stablehlo.add %%x, %%mask : $0\n%%k = stablehlo.negate %%y : $0\n"
+        "%%i = stablehlo.iota dim = 1 : $1\n"
+        "%%s:2 = \"stablehlo.sort\"(%%k, %%i) <{dimension = 1 : i64}> ({\n"
+        "^bb0(%%a0: @0, %%b0: @0, %%a1: @1, %%b1: @1):\n%s"
+        "stablehlo.return %%r : tensor<i1> }) : ($0, $1) -> ($0, $1)\nreturn %%s#1 : $1\n}",
+        as_jax_sorts_floats));
+    assert_ok(cv_sim_run(&sim, program, (cv_sim_input[]){{CV_SECRET, x}, {CV_PUBLIC, mask}}));
+    assert_memory_equal(sim.results[0], ((int32_t[]){2, 3, 0, 4, 1, 5}), sizeof x);
+}
+
 static void the_radix_sort_agrees_with_the_network_and_costs_less(void **state) {
     (void)state;
     pose((problem){{CV_I32, CV_I1, CV_I1}, 1, 1000, 1, COMPARE("r", "LT", 0), is_less});
@@ -315,6 +332,7 @@ int main(void) {
         cmocka_unit_test_teardown(any_comparator_sorts_stably, reset),
         cmocka_unit_test_teardown(a_near_miss_is_not_taken_for_keys, reset),
         cmocka_unit_test_teardown(zeros_tie_and_nan_is_last_as_jax_has_it, reset),
+        cmocka_unit_test_teardown(a_negated_nan_among_secrets_is_last_too, reset),
         cmocka_unit_test_teardown(the_radix_sort_agrees_with_the_network_and_costs_less, reset),
         cmocka_unit_test_teardown(long_and_many_slices_go_in_tiles, reset),
         cmocka_unit_test_teardown(top_k_prefers_the_lower_index, reset),
