@@ -71,7 +71,7 @@ cv_status cv_convolution_operand(const cv_op *op, unsigned side, cv_tensor *x, c
 cv_status cv_convolution_result(const cv_op *op, cv_tensor *products, cv_tensor **out) {
     cv_matmul_shape shape = cv_convolution_shape(op);
     cv_type ordered = op->results.at[0]->type;
-    int64_t order[CV_MAX_RANK], inverse[CV_MAX_RANK];
+    int64_t order[CV_MAX_RANK] = {0}, inverse[CV_MAX_RANK] = {0};
     features_last(cv_op_ints(op, CV_ATTR_OUTPUT_LAYOUT), order);
     for (unsigned axis = 0; axis < ordered.rank; axis++) {
         ordered.dims[axis] = op->results.at[0]->type.dims[order[axis]];

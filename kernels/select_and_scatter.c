@@ -28,6 +28,7 @@ typedef struct contest {
     cv_window window;
     cv_type padded; /* the result's sizes, with room for what lands in the padding */
     size_t places, windows;
+    size_t *origins; /* for each window, the index of its first place in the padded tensor */
     bool adds;
     cv_tensor *held[HELD];
 } contest;
@@ -44,7 +45,13 @@ static size_t offset_of(const contest *work, size_t index, bool is_window) {
     return offset;
 }
 
-/* A copy, either way, between a dense padded tensor and a dense row of one place in each window. */
+static void find_origins(void *argument, size_t begin, size_t end) {
+    const contest *work = argument;
+    for (size_t i = begin; i < end; i++)
+        work->origins[i] = offset_of(work, i, true);
+}
+
+/* A copy, either way, between a dense padded tensor and dense rows of the matrix. */
 typedef struct transfer {
     const contest *work;
     cv_tensor *padded, *rows;
@@ -55,9 +62,12 @@ typedef struct transfer {
 static void copy_windows(void *argument, size_t begin, size_t end) {
     const transfer *copy = argument;
     size_t size = copy->rows->layout.element_size, windows = copy->work->windows;
-    for (size_t i = begin; i < end; i++) {
-        size_t offset = offset_of(copy->work, copy->first_place + i / windows, false) +
-                        offset_of(copy->work, i % windows, true);
+    size_t place = 0;
+    for (size_t i = begin, window = begin % windows; i < end; i++, window++) {
+        window = window < windows ? window : 0;
+        if (i == begin || window == 0)
+            place = offset_of(copy->work, copy->first_place + i / windows, false);
+        size_t offset = copy->work->origins[window] + place;
         for (unsigned plane = 0; plane < copy->rows->layout.planes; plane++) {
             uint8_t *element = copy->padded->plane[plane] + offset * size;
             uint8_t *item = copy->rows->plane[plane] + i * size;
@@ -228,6 +238,10 @@ static cv_status run(contest *work) {
     CV_TRY(cv_window_padded_type(&work->window, type->dtype, &work->padded));
     for (unsigned axis = 0; axis < work->window.rank; axis++)
         work->places *= (size_t)work->window.axes[axis].size;
+    uint8_t *room;
+    CV_TRY(cv_ctx_alloc(call->ctx, work->windows * sizeof(size_t), &room));
+    work->origins = (size_t *)room;
+    cv_parallel_for(work->windows, GRAIN, find_origins, work);
     CV_TRY(select_places(work));
     return scatter_places(work);
 }

@@ -1,5 +1,6 @@
 /* reduce_window and select_and_scatter of random geometry against loops, and what they cost. */
 #include <inttypes.h>
+#include <math.h>
 
 #include "tests/support/mixes.h"
 
@@ -202,6 +203,32 @@ static void several_inputs_move_together(void **state) {
                    &operand, &second, &want);
 }
 
+#define F "tensor<f64>"
+static void a_scan_may_start_from_an_infinity(void **state) {
+    (void)state;
+    double x[9], total = 0;
+    for (size_t i = 0; i < CV_COUNT(x); i++)
+        x[i] = cv_test_uniform(-5, 5);
+    cv_sim sim = {0};
+    assert_ok(
+        cv_sim_run(&sim,
+                   "func.func @main(%a: tensor<9xf64>) -> tensor<9xf64> {\n"
+                   "%c = stablehlo.constant dense<0xFFF0000000000000> : " F "\n"
+                   "%r = \"stablehlo.reduce_window\"(%a, %c) <{window_dimensions = array<i64: 9>, "
+                   "padding = dense<[[8, 0]]> : tensor<1x2xi64>}> ({\n^bb0(%x: " F ", %y: " F "):\n"
+                   "%m = stablehlo.maximum %x, %y : " F "\n%l = stablehlo.minimum %x, %y : " F "\n"
+                   "%d = stablehlo.subtract %l, %m : " F "\n%e = stablehlo.exponential %d : " F "\n"
+                   "%p = stablehlo.log_plus_one %e : " F "\n%z = stablehlo.add %m, %p : " F "\n"
+                   "stablehlo.return %z : " F "\n}) : (tensor<9xf64>, " F ") -> tensor<9xf64>\n"
+                   "return %r : tensor<9xf64>\n}",
+                   &(cv_sim_input){CV_SECRET, x}));
+    for (size_t i = 0; i < CV_COUNT(x); i++) {
+        total += exp(x[i]);
+        assert_true(fabs(((const double *)sim.results[0])[i] - log(total)) < 1e-3);
+    }
+    cv_sim_free(&sim);
+}
+
 /* The first largest element of a window, or else its last smallest. */
 static int64_t selected(const geometry *g, size_t window, bool is_largest) {
     int64_t best = -1;
@@ -252,6 +279,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(windows_of_random_geometry_are_reduced_in_order),
         cmocka_unit_test(long_windows_take_log_depth_and_near_linear_work),
+        cmocka_unit_test(a_scan_may_start_from_an_infinity),
         cmocka_unit_test(several_inputs_move_together),
         cmocka_unit_test(sources_go_to_the_selected_elements_in_order),
     };
