@@ -1,0 +1,118 @@
+/* Random programs give the same results on secret and private inputs as on public ones. Set
+ * COVEY_TEST_PROGRAMS to run more of them. */
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "graph/number.h"
+#include "tests/support/random_program.h"
+
+typedef struct trial {
+    cv_random_program *program;
+    cv_sim_input inputs[CV_SIM_VALUES];
+    cv_sim clear, shared;
+} trial;
+
+static cv_job_options random_options(void) {
+    static const unsigned schemes[][2] = {{64, 18}, {64, 18},  {64, 12},
+                                          {64, 22}, {128, 40}, {128, 24}};
+    const unsigned *scheme = CV_RANDOM_ONE_OF(schemes);
+    return (cv_job_options){
+        .protocol = cv_random_below(6) == 0 ? "plain" : "semi3",
+        .ring_bits = scheme[0],
+        .fraction_bits = scheme[1],
+        .sequential = cv_random_below(3) == 0,
+        .concurrency = cv_random_below(3) == 0 ? 2 : 0,
+    };
+}
+
+static void print_element(cv_dtype dtype, const void *elements, size_t index) {
+    const uint8_t *element = (const uint8_t *)elements + index * cv_dtype_size(dtype);
+    double real;
+    uint64_t word;
+    if (cv_dtype_kind(dtype) == CV_KIND_FLOAT) {
+        cv_floats_load(&real, element, dtype, 1);
+        (void)fprintf(stderr, " %.17g", real);
+    } else {
+        cv_integers_load(&word, element, dtype, 1);
+        (void)fprintf(stderr, dtype == CV_U64 ? " %" PRIu64 : " %" PRId64, word);
+    }
+}
+
+static void print_value(const cv_random_value *value, const char *note, const void *elements) {
+    (void)fprintf(stderr, "%s, %s:", value->name, note);
+    for (size_t i = 0; i < cv_type_count(&value->type); i++)
+        print_element(value->type.dtype, elements, i);
+    (void)fprintf(stderr, "\n");
+}
+
+static void print_trial(const trial *run) {
+    static const char *const audiences[] = {"secret", "public", "party 0", "party 1", "party 2"};
+    const cv_job_options *options = &run->shared.options;
+    (void)fprintf(stderr, "%s%s, ring %u, %u fraction bits, %s, concurrency %u\n",
+                  (const char *)run->program->body.data, options->protocol, options->ring_bits,
+                  options->fraction_bits, options->sequential ? "in order" : "in parallel",
+                  options->concurrency);
+    for (size_t i = 0; i < run->program->input_count; i++)
+        print_value(run->program->inputs[i], audiences[run->inputs[i].visibility - CV_SECRET],
+                    run->inputs[i].elements);
+}
+
+static bool agree(const cv_random_value *result, const void *got, const void *want) {
+    cv_dtype dtype = result->type.dtype;
+    size_t count = cv_type_count(&result->type);
+    if (cv_dtype_kind(dtype) != CV_KIND_FLOAT)
+        return count == 0 || memcmp(got, want, count * cv_dtype_size(dtype)) == 0;
+    double values[2][CV_RANDOM_ELEMENTS];
+    cv_floats_load(values[0], got, dtype, count);
+    cv_floats_load(values[1], want, dtype, count);
+    for (size_t i = 0; i < count; i++)
+        if (!(fabs(values[0][i] - values[1][i]) <= cv_random_tolerance(result)))
+            return false;
+    return true;
+}
+
+static void execute(trial *run, cv_sim *sim, bool is_public) {
+    static const cv_visibility any[] = {CV_SECRET, CV_SECRET, CV_SECRET, CV_PUBLIC, 0, 1, 2};
+    for (size_t i = 0; i < run->program->input_count; i++)
+        run->inputs[i] = (cv_sim_input){is_public ? CV_PUBLIC : CV_RANDOM_ONE_OF(any),
+                                        run->program->elements[i]};
+    if (cv_sim_run(sim, (const char *)run->program->body.data, run->inputs) != CV_OK) {
+        print_trial(run);
+        cv_test_fail("the job failed: %s", cv_message());
+    }
+}
+
+static void compare_results(const trial *run) {
+    for (size_t i = 0; i < run->program->result_count; i++) {
+        const cv_random_value *result = run->program->results[i];
+        if (agree(result, run->shared.results[i], run->clear.results[i]))
+            continue;
+        print_trial(run);
+        print_value(result, "got", run->shared.results[i]);
+        print_value(result, "wanted", run->clear.results[i]);
+        cv_test_fail("%s differs by more than %g", result->name, cv_random_tolerance(result));
+    }
+}
+
+static void secret_execution_agrees_with_public(void **state) {
+    (void)state;
+    const char *setting = getenv("COVEY_TEST_PROGRAMS");
+    for (long left = setting != NULL ? strtol(setting, NULL, 10) : 300; left > 0; left--) {
+        trial run = {.shared.options = random_options()};
+        run.program = cv_random_program_new(run.shared.options.fraction_bits);
+        execute(&run, &run.clear, true);
+        assert_int_equal(run.clear.bytes, 0);
+        execute(&run, &run.shared, false);
+        compare_results(&run);
+        cv_sim_free(&run.clear);
+        cv_sim_free(&run.shared);
+        cv_random_program_free(run.program);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {cmocka_unit_test(secret_execution_agrees_with_public)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
