@@ -14,22 +14,24 @@ static cv_matrix squared_norm(cv_matrix column) {
 }
 
 /* The reflection that clears `x` below row k, or the identity if it is clear already. The norm of
- * `x` is at most 2^8. A short one is stretched first, or its square would have no digits left. One
- * root and one quotient deep. */
+ * `x` is at most 2^8. A short one is stretched first, or its square would have few digits. τ comes
+ * from the vector as it is rounded, so that Q is orthogonal even where `x` is only noise. One root
+ * and two quotients deep. */
 static reflection reflect(cv_matrix x, cv_matrix k) {
     cv_matrix rows = cv_mx_indices(x, CV_ROWS), one = cv_mx_number(x, 1);
     x = cv_mx_keep(cv_mx_compare(rows, CV_GE, k), x);
     x = cv_mx_select(cv_mx_is(squared_norm(x), CV_LT, 1), cv_mx_times(x, 256), x);
     cv_matrix head = cv_mx_at(x, CV_ROWS, k), tail = cv_mx_keep(cv_mx_compare(rows, CV_GT, k), x);
-    cv_matrix is_needed = cv_mx_is(cv_mx_sum(cv_mx_abs(tail), CV_ROWS), CV_NE, 0);
+    cv_matrix rest = squared_norm(tail), is_needed = cv_mx_is(rest, CV_NE, 0);
 
-    cv_matrix norm = cv_mx_unary(CV_OP_SQRT, squared_norm(x));
+    cv_matrix norm = cv_mx_unary(CV_OP_SQRT, cv_mx_add(cv_mx_multiply(head, head), rest));
     cv_matrix length = cv_mx_select(is_needed, cv_mx_add(cv_mx_abs(head), norm), one);
-    tail = cv_mx_negate_where(cv_mx_is(head, CV_LT, 0), tail);
     cv_matrix inverse = cv_mx_divide(cv_mx_number(x, 512), length);
-    cv_matrix vector = cv_mx_times(cv_mx_multiply(tail, inverse), 1.0 / 512);
-    cv_matrix tau = cv_mx_divide(length, cv_mx_select(is_needed, norm, one));
-    return (reflection){cv_mx_put(vector, CV_ROWS, k, one), cv_mx_keep(is_needed, tau)};
+    tail = cv_mx_negate_where(cv_mx_is(head, CV_LT, 0), tail);
+    cv_matrix vector =
+        cv_mx_put(cv_mx_times(cv_mx_multiply(tail, inverse), 1.0 / 512), CV_ROWS, k, one);
+    cv_matrix tau = cv_mx_divide(cv_mx_number(x, 2), squared_norm(vector));
+    return (reflection){vector, cv_mx_keep(is_needed, tau)};
 }
 
 /* Scaling a column changes only that column of R. */
