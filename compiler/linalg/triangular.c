@@ -31,8 +31,27 @@ cv_matrix cv_cholesky(cv_matrix a) {
     return cv_mx_add(cv_scale_apply(&scale, l, -0.5), cv_mx_subtract(last, last));
 }
 
-/* Forward substitution. A row costs one product and, unless the diagonal is 1, one quotient: the
- * reciprocal of a large pivot would have too few digits. Only sizes past 2^22 are scaled. */
+/* 1/d as root·root·rest, where root is a power of two and rest is near ±1. One number of fixed
+ * point would keep few digits of the reciprocal of a large d. */
+typedef struct reciprocal {
+    cv_matrix root, rest;
+} reciprocal;
+
+static reciprocal reciprocal_of(cv_matrix d) {
+    cv_scale scale = cv_scale_to(cv_mx_abs(d), 2);
+    cv_matrix one = cv_mx_number(d, 1);
+    return (reciprocal){cv_scale_apply(&scale, one, 0.5),
+                        cv_mx_divide(one, cv_scale_apply(&scale, d, 1))};
+}
+
+static cv_matrix over_pivot(cv_matrix row, reciprocal pivots, cv_matrix k) {
+    cv_matrix root = cv_mx_at(pivots.root, CV_COLUMNS, k);
+    row = cv_mx_multiply(cv_mx_multiply(row, root), root);
+    return cv_mx_multiply(row, cv_mx_at(pivots.rest, CV_COLUMNS, k));
+}
+
+/* Forward substitution. All reciprocals are taken at once, and then a row is four products deep,
+ * or one if the diagonal is 1. Rows and right-hand sides past 2^22 are scaled down. */
 static cv_matrix substitute(cv_matrix a, cv_matrix b, bool has_unit_diagonal) {
     if (!has_unit_diagonal) {
         cv_scale rows = cv_scale_below(cv_mx_abs(cv_mx_transpose(cv_mx_diagonal(a))), 0x1p22);
@@ -41,16 +60,15 @@ static cv_matrix substitute(cv_matrix a, cv_matrix b, bool has_unit_diagonal) {
     }
     cv_scale columns = cv_scale_below(cv_mx_sum(cv_mx_abs(b), CV_ROWS), 0x1p22);
     b = cv_scale_apply(&columns, b, 1);
-    cv_matrix below = cv_mx_keep(cv_mx_triangle(a, CV_GT), a), diagonal = cv_mx_diagonal(a);
+    cv_matrix below = cv_mx_keep(cv_mx_triangle(a, CV_GT), a);
+    reciprocal pivots = reciprocal_of(cv_mx_diagonal(a));
 
     cv_matrix x = cv_mx_zeros(b, b.rows, b.columns);
     cv_repeat loop = {.carried = {&x}};
     cv_mx_repeat(&loop, a.rows);
     cv_matrix k = loop.turn, known = cv_mx_dot(cv_mx_at(below, CV_ROWS, k), x);
     cv_matrix row = cv_mx_subtract(cv_mx_at(b, CV_ROWS, k), known);
-    if (!has_unit_diagonal)
-        row = cv_mx_divide(row, cv_mx_at(diagonal, CV_COLUMNS, k));
-    x = cv_mx_put(x, CV_ROWS, k, row);
+    x = cv_mx_put(x, CV_ROWS, k, has_unit_diagonal ? row : over_pivot(row, pivots, k));
     cv_mx_end_repeat(&loop);
     return cv_scale_apply(&columns, x, -1);
 }
