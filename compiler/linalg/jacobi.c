@@ -129,15 +129,17 @@ static cv_matrix orient(cv_matrix v) {
     return cv_mx_negate_where(cv_mx_compare(cv_mx_largest(v, CV_ROWS), CV_LT, lowest), v);
 }
 
-/* Brings the matrix's norm below `limit`. */
+/* Brings the norm of a square matrix below `limit`: it is at most the largest sum of sizes in a
+ * row or a column. The limits keep every product below 2^17, the range at 22 fraction bits. */
 static cv_scale scale_whole(cv_matrix a, double limit) {
-    cv_matrix size = cv_mx_largest(cv_mx_largest(cv_mx_abs(a), CV_ROWS), CV_COLUMNS);
-    return cv_scale_to(size, limit / (double)a.columns);
+    cv_matrix sizes = cv_mx_abs(a);
+    cv_matrix sums = cv_mx_sum(cv_mx_join(sizes, cv_mx_transpose(sizes), CV_COLUMNS), CV_ROWS);
+    return cv_scale_to(cv_mx_largest(sums, CV_COLUMNS), limit);
 }
 
 cv_eigen cv_eigen_factor(cv_matrix a, unsigned bits) {
     a = cv_mx_select(cv_mx_triangle(a, CV_GE), a, cv_mx_transpose(a));
-    cv_scale scale = scale_whole(a, 0x1p15);
+    cv_scale scale = scale_whole(a, 0x1p14);
     a = cv_scale_apply(&scale, a, 1);
     cv_matrix v = orient(converge(a, sweep_both_sides, bits));
     cv_matrix values = column_products(v, cv_mx_dot(a, v)), order = ascending(values);
