@@ -104,6 +104,22 @@ static void test_triangular_solve_in_every_form(void **state) {
         check_triangular_solve(flags, (double[]){1, 1e6, 1e10}[flags % 3]);
 }
 
+static uint64_t rounds_of_substitution(int n) {
+    text a = matrix_type(n, n), b = matrix_type(n, 1);
+    const char *program = program_of(
+        "triangular_solve", "left_side = true, transpose_a = #stablehlo<transpose NO_TRANSPOSE>",
+        a.at, b.at, b.at, 1);
+    cv_dense inputs[] = {cv_dense_well_posed(n, n), cv_dense_random(n, 1)};
+    cv_dense_run(&sim, setting, program, CV_F64, inputs, 2);
+    return sim.rounds;
+}
+
+static void test_a_row_of_a_triangular_solve_costs_four_products(void **state) {
+    setting = *state;
+    uint64_t fewer = rounds_of_substitution(4);
+    assert_in_range(rounds_of_substitution(14) - fewer, 10, 10 * 4 * 2);
+}
+
 static void check_lu(cv_dense a, double size) {
     int m = a.rows, n = a.columns, k = CV_MIN(m, n);
     call("call_target_name = \"LuDecomposition\"", a,
@@ -289,6 +305,7 @@ int main(void) {
         EVERYWHERE(test_empty_matrices_have_empty_factors),
         cmocka_unit_test_prestate(test_cholesky_of_an_indefinite_matrix_is_nan_in_the_clear,
                                   &clear),
+        cmocka_unit_test_prestate(test_a_row_of_a_triangular_solve_costs_four_products, &narrow),
         cmocka_unit_test(test_calls_that_do_not_fit_are_refused),
         cmocka_unit_test(test_the_graph_does_not_grow_with_the_matrix),
     };
