@@ -7,3 +7,5 @@ bench: $(BENCH) $(BUILD)/bin/coveyd ## measure three daemons against this machin
 $(BENCH): $(call objects_of,$(call sources_in,bench)) $(LIBRARY)
 	@mkdir -p $(@D)
 	$(LINK) $^ $(LIBS) -o $@
+
+include bench/functions.mk

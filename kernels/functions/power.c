@@ -1,4 +1,5 @@
 /* Roots and powers. In general x^y is ±exp(y·log |x|). */
+#include <float.h>
 #include <math.h>
 #include <sleef.h>
 
@@ -133,7 +134,7 @@ static cv_status power_of_public_base(const cv_tile *tile, cv_share *out) {
     bool is_positive = true;
     for (size_t i = 0; i < tile->count; i++) {
         is_positive &= x[i] > 0;
-        double size = fmin(fmax(fabs(x[i]), least), 1 / least);
+        double size = x[i] == 0 ? least : fmin(fabs(x[i]), DBL_MAX);
         x[i] = ldexp(Sleef_logd1_u10purec(size), (int)more_bits);
     }
     if (!is_positive)

@@ -140,6 +140,22 @@ static void no_word_makes_a_function_fail(void **state) {
     }
 }
 
+static void rounds_are_as_documented(void **state) {
+    (void)state;
+    const struct {
+        const char *op;
+        uint64_t rounds;
+    } costs[] = {{"divide", 38}, {"sqrt", 38}, {"exponential", 26},
+                 {"log", 37},    {"tanh", 13}, {"sine", 20}};
+    for (size_t i = 0; i < CV_COUNT(costs); i++) {
+        cv_trial trial = trial_of(costs[i].op, 0, CV_SECRET, CV_SECRET);
+        cv_trial_draw(&trial);
+        (void)cv_trial_run(&trial);
+        assert_int_equal(trial.sim.rounds, costs[i].rounds + 1);
+        cv_sim_free(&trial.sim);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_function_holds_over_its_range),
@@ -149,6 +165,7 @@ int main(void) {
         cmocka_unit_test(small_exact_results_are_exact),
         cmocka_unit_test(special_points_give_their_stated_values),
         cmocka_unit_test(no_word_makes_a_function_fail),
+        cmocka_unit_test(rounds_are_as_documented),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
