@@ -6,7 +6,8 @@
 #include "compiler/reader/read.h"
 #include "graph/build.h"
 
-static cv_graph_pass *const passes[] = {cv_recognise_formulas, cv_remove_dead_code};
+static cv_graph_pass *const passes[] = {cv_recognise_formulas, cv_recognise_sign_bits,
+                                        cv_remove_dead_code};
 
 static cv_status compile(cv_arena *scratch, const char *name, const char *text, size_t size,
                          cv_graph *graph) {

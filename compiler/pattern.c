@@ -51,9 +51,13 @@ static bool find_number(const cv_value *value, int steps, double *out) {
     return true;
 }
 
+bool cv_find_number(const cv_value *value, double *out) {
+    return find_number(value, MAX_STEPS_TO_CONSTANT, out);
+}
+
 static bool is_number(const cv_value *value, double number) {
     double found;
-    return is_float(value) && find_number(value, MAX_STEPS_TO_CONSTANT, &found) &&
+    return is_float(value) && cv_find_number(value, &found) &&
            found == rounded(number, value->type.dtype);
 }
 

@@ -33,6 +33,9 @@ typedef struct cv_pattern {
                          .numbers = (const double[]){__VA_ARGS__}, \
                          .number_count = CV_COUNT(((const double[]){__VA_ARGS__}))})
 
+/* Whether `value` is a constant, perhaps broadcast or converted, with one number throughout. */
+bool cv_find_number(const cv_value *value, double *out);
+
 /* The x for which the pattern computes `value`, or NULL. The ops are verified. The time that this
  * takes is bounded by the pattern alone. */
 cv_value *cv_pattern_match(const cv_pattern *pattern, cv_value *value);

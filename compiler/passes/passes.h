@@ -24,6 +24,7 @@ cv_expansion cv_expand_bitcast;
 /* These change a graph whose ops are verified, and leave it to be sealed. */
 typedef cv_status cv_graph_pass(cv_graph *graph);
 cv_graph_pass cv_recognise_formulas;
+cv_graph_pass cv_recognise_sign_bits;
 cv_graph_pass cv_remove_dead_code;
 
 #endif
