@@ -65,7 +65,7 @@ static void place_axes(cv_geometry *out, const cv_type *table, const role *roles
 static cv_status of_dynamic_slice(const cv_call *call, const cv_type *slices, size_t first_start,
                                   cv_geometry *out) {
     role roles[CV_MAX_RANK] = {0};
-    int64_t components[CV_MAX_RANK];
+    int64_t components[CV_MAX_RANK] = {0};
     for (unsigned axis = 0; axis < slices->rank; axis++)
         roles[axis] = (role){false, slices->dims[axis], axis, axis};
     place_axes(out, &call->operands[0]->type, roles, 0, 0, components);
@@ -132,7 +132,7 @@ static cv_status split_vectors(cv_geometry *out, cv_tensor *vectors, const int64
 static cv_status of_indexed(const cv_op *op, cv_tensor *indices, const cv_type *slices,
                             cv_geometry *out) {
     role roles[CV_MAX_RANK] = {0};
-    int64_t order[CV_MAX_RANK], components[CV_MAX_RANK];
+    int64_t order[CV_MAX_RANK], components[CV_MAX_RANK] = {0};
     find_roles(op, slices, roles);
     size_t slices_placed = place_positions(out, op, &indices->type, order);
     place_axes(out, &op->operands.at[0]->type, roles,

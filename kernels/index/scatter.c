@@ -43,7 +43,7 @@ cv_status cv_kernel_scatter(const cv_call *call) {
     if (cv_type_count(&call->operands[0]->type) == 0 ||
         cv_type_count(&updates_of(call)[0]->type) == 0)
         return leave_unchanged(call);
-    cv_update update = {call, .joining = cv_joining_of(call->op), .inputs = call->op->results.count,
+    cv_update update = {call, .joining = cv_joining_of(call), .inputs = call->op->results.count,
                         .tables = call->results};
     CV_TRY(cv_tensors_new(call->ctx, update.inputs, &update.slices));
     cv_status status = cv_geometry_release(&update.geometry, apply(&update));

@@ -8,7 +8,7 @@
  * each other first, as a tree does. */
 typedef enum cv_joining {
     CV_JOIN_OVERWRITE,
-    CV_JOIN_ADD, /* of numbers */
+    CV_JOIN_ADD, /* of finite numbers */
     CV_JOIN_ASSOCIATIVE,
     CV_JOIN_SUBTRACT, /* this and what follows are not associative */
     CV_JOIN_ANY,
@@ -22,7 +22,7 @@ typedef struct cv_update {
     cv_tensor **tables, **slices; /* for each input, with the op's visibility */
 } cv_update;
 
-cv_joining cv_joining_of(const cv_op *op);
+cv_joining cv_joining_of(const cv_call *call);
 
 /* cv_run_body on a tensor for each input from either list. */
 cv_status cv_join_by_body(cv_ctx *ctx, const cv_update *update, cv_tensor *const *earlier,

@@ -16,7 +16,7 @@ typedef struct cost {
 typedef struct setup {
     size_t cells, count;
     cv_visibility table, indices;
-    bool is_unique;
+    bool is_unique, has_infinity;
 } setup;
 
 static void fill(setup how) {
@@ -27,6 +27,8 @@ static void fill(setup how) {
     }
     if (!how.is_unique)
         indices[how.count - 1] = indices[0];
+    if (how.has_infinity)
+        want[indices[0]] = table[indices[0]] = -INFINITY;
 }
 
 /* In `body`, T, I and U are the types of %t, %i and %u. It makes %r, of type `result`. */
@@ -56,8 +58,6 @@ static cost run(setup how, const char *body, char result) {
 
 static cost gather(setup how) {
     fill(how);
-    if (how.table == CV_PUBLIC)
-        table[indices[0]] = -INFINITY;
     for (size_t i = 0; i < how.count; i++)
         want[i] = table[indices[i]];
     return run(how,
@@ -106,7 +106,7 @@ static void a_lookup_costs_a_square_root(void **state) {
     (void)state;
     cost few = gather((setup){MOST, 100, CV_SECRET, .indices = CV_SECRET});
     cost many = gather((setup){MOST, 1000, CV_SECRET, .indices = 1});
-    cost public = gather((setup){MOST, 1000, CV_PUBLIC, .indices = CV_SECRET});
+    cost public = gather((setup){MOST, 1000, CV_PUBLIC, CV_SECRET, .has_infinity = true});
     assert_in_range(few.rounds, 1, 22);
     assert_in_range(many.rounds, 1, 22);
     assert_in_range(many.bytes, 1, 1000 * 80 * (size_t)sqrt(MOST));
@@ -139,6 +139,14 @@ static void unique_indices_need_no_tree(void **state) {
     assert_in_range(scatter(how, "maximum").rounds, 1, 2 * 22 + 6);
 }
 
+static void an_infinity_absorbs_what_is_added_to_it(void **state) {
+    (void)state;
+    assert_int_not_equal(
+        scatter((setup){9, 40, CV_PUBLIC, CV_SECRET, .has_infinity = true}, "add").bytes, 0);
+    assert_int_not_equal(
+        scatter((setup){9, 40, CV_PUBLIC, CV_PUBLIC, .has_infinity = true}, "add").bytes, 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(public_indices_send_nothing),
@@ -147,6 +155,7 @@ int main(void) {
         cmocka_unit_test(sums_by_group_take_the_same_rounds_for_any_count),
         cmocka_unit_test(secret_duplicates_join_in_a_tree),
         cmocka_unit_test(unique_indices_need_no_tree),
+        cmocka_unit_test(an_infinity_absorbs_what_is_added_to_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
