@@ -127,7 +127,7 @@ cv_value *cv_pattern_match(const cv_pattern *pattern, cv_value *value) {
     return is_float(value) && match(pattern, value, &x) ? x : NULL;
 }
 
-static cv_status append(cv_site at, const cv_pattern *pattern, cv_value *x, cv_value **out) {
+cv_status cv_pattern_append(cv_site at, const cv_pattern *pattern, cv_value *x, cv_value **out) {
     *out = x;
     if (pattern->kind == CV_PATTERN_X)
         return CV_OK;
@@ -143,7 +143,7 @@ cv_status cv_pattern_rewrite(cv_site at, const cv_pattern *pattern, cv_value *x,
     op->operands = (cv_values){0};
     for (size_t i = 0; i < CV_PATTERN_OPERANDS && pattern->operands[i] != NULL; i++) {
         cv_value *operand;
-        CV_TRY(append(at, pattern->operands[i], x, &operand));
+        CV_TRY(cv_pattern_append(at, pattern->operands[i], x, &operand));
         CV_TRY(cv_values_add(at.graph, &op->operands, operand));
     }
     return CV_OK;

@@ -40,8 +40,10 @@ bool cv_find_number(const cv_value *value, double *out);
  * takes is bounded by the pattern alone. */
 cv_value *cv_pattern_match(const cv_pattern *pattern, cv_value *value);
 
-/* Makes `op` compute the pattern of `x`, appending what it then needs. The pattern is an op, and
- * has no polynomial or comparison. */
+/* These two append what ops they need. Their pattern has no polynomial or comparison. */
+cv_status cv_pattern_append(cv_site at, const cv_pattern *pattern, cv_value *x, cv_value **out);
+
+/* Makes `op` the root of a pattern that is an op. */
 cv_status cv_pattern_rewrite(cv_site at, const cv_pattern *pattern, cv_value *x, cv_op *op);
 
 #endif

@@ -1,6 +1,7 @@
 /* JAX spells some functions out in simpler ops. Those formulas are made for floating point: in
  * fixed point their inner values leave the range, or are too small to keep their digits. Each is
- * replaced with the one op that it stands for, and the ops that this leaves unused are dead code.
+ * replaced with a form that is safe, mostly one op, and the ops that this leaves unused are dead
+ * code.
  */
 #include "compiler/passes/passes.h"
 #include "compiler/pattern.h"
@@ -57,23 +58,34 @@
                        17.08144507475659, 9.608968090632859, 3.369076451000815))
 #define TAIL_F64 FLUSHED(-709.782712893384, IF_BELOW(SIZE, 8, NEAR_F64, FAR_F64))
 
+/* The tanh in JAX's default gelu. Its cube leaves the range from 323 on, and past 10 its value is 1
+ * even in f64, so a clamp changes nothing in the clear. */
+#define CUBE TIMES(SQUARE, CV_X)
+#define GELU_GATE                                       \
+    CV_APPLY(TANH, TIMES(CV_NUMBER(0.7978845608028654), \
+                         CV_APPLY(ADD, CV_X, TIMES(CV_NUMBER(0.044715), CUBE))))
+
+/* spelling(x) becomes outer(inner(x)). */
+typedef struct formula {
+    const cv_pattern *spelling, *outer, *inner;
+} formula;
+
 /* The first that fits is used. */
-static const struct {
-    const cv_pattern *spelling, *meaning;
-} formulas[] = {
-    {SIGMOID(MINUS(CV_X)), CV_APPLY(LOGISTIC, CV_X)},
-    {SIGMOID(CV_X), CV_APPLY(LOGISTIC, MINUS(CV_X))},
-    {ERFC(ERF_F32, TAIL_F32), CV_APPLY(ERFC, CV_X)},
-    {ERFC(ERF_F64, TAIL_F64), CV_APPLY(ERFC, CV_X)},
-    {CV_APPLY(ATAN2, CV_X, ONE), CV_APPLY(ATAN, CV_X)},
-    {OVER(ONE, TIMES(SQUARE, SQUARE)), CV_APPLY(POWER, CV_X, CV_NUMBER(-4))},
-    {OVER(ONE, TIMES(SQUARE, CV_X)), CV_APPLY(POWER, CV_X, CV_NUMBER(-3))},
-    {OVER(ONE, SQUARE), CV_APPLY(POWER, CV_X, CV_NUMBER(-2))},
+static const formula formulas[] = {
+    {SIGMOID(MINUS(CV_X)), CV_APPLY(LOGISTIC, CV_X), CV_X},
+    {SIGMOID(CV_X), CV_APPLY(LOGISTIC, CV_X), MINUS(CV_X)},
+    {ERFC(ERF_F32, TAIL_F32), CV_APPLY(ERFC, CV_X), CV_X},
+    {ERFC(ERF_F64, TAIL_F64), CV_APPLY(ERFC, CV_X), CV_X},
+    {GELU_GATE, GELU_GATE, CV_APPLY(CLAMP, CV_NUMBER(-10), CV_X, CV_NUMBER(10))},
+    {CV_APPLY(ATAN2, CV_X, ONE), CV_APPLY(ATAN, CV_X), CV_X},
+    {OVER(ONE, TIMES(SQUARE, SQUARE)), CV_APPLY(POWER, CV_X, CV_NUMBER(-4)), CV_X},
+    {OVER(ONE, CUBE), CV_APPLY(POWER, CV_X, CV_NUMBER(-3)), CV_X},
+    {OVER(ONE, SQUARE), CV_APPLY(POWER, CV_X, CV_NUMBER(-2)), CV_X},
 };
 
 /* What a value was found to be. Its scratch points here. */
 typedef struct finding {
-    const cv_pattern *meaning;
+    const formula *formula;
     cv_value *x;
 } finding;
 
@@ -84,7 +96,7 @@ static cv_status examine(cv_arena *arena, const cv_op *op) {
             continue;
         finding *found = op->results.at[0]->scratch = cv_arena_alloc(arena, 1, sizeof *found);
         CV_REQUIRE_MEMORY(found);
-        *found = (finding){formulas[i].meaning, x};
+        *found = (finding){&formulas[i], x};
         break;
     }
     return CV_OK;
@@ -95,7 +107,10 @@ static cv_status rewrite(cv_graph *graph, cv_block *block, cv_op *op) {
         return CV_OK;
     const finding *found = op->results.at[0]->scratch;
     op->results.at[0]->scratch = NULL;
-    return cv_pattern_rewrite((cv_site){graph, block, op->location}, found->meaning, found->x, op);
+    cv_site at = {graph, block, op->location};
+    cv_value *argument;
+    CV_TRY(cv_pattern_append(at, found->formula->inner, found->x, &argument));
+    return cv_pattern_rewrite(at, found->formula->outer, argument, op);
 }
 
 /* One formula may hold another, so all are found before any is replaced. The list of ops is made

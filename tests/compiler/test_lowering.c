@@ -77,6 +77,9 @@ static void test_exported_formulas_become_ops(void **state) {
         assert_true(*(const float *)results[5 + i]->op->operands.at[1]->op->literal ==
                     (float)(-2 - i));
     assert_null(cv_first_op(graph->main, CV_OP_SELECT));
+    const cv_op *cubic =
+        cv_first_op(graph->main, CV_OP_TANH)->operands.at[0]->op->operands.at[1]->op;
+    assert_int_equal(cubic->operands.at[0]->op->code, CV_OP_CLAMP);
     cv_graph_free(graph);
 }
 
