@@ -116,8 +116,8 @@ cv_status cv_view_pad(cv_tensor *x, cv_tensor *fill, const int64_t *low, const i
 
 static cv_status pad_promoted(const cv_call *call, cv_tensor **operands) {
     const cv_op *op = call->op;
-    for (size_t i = 0; i < op->operands.count; i++)
-        CV_TRY(cv_promote(call->ctx, call->operands[i], op->visibility, &operands[i]));
+    CV_TRY(cv_promote(call->ctx, call->operands[0], op->visibility, &operands[0]));
+    CV_TRY(cv_promote(call->ctx, call->operands[1], op->visibility, &operands[1]));
     return cv_view_pad(operands[0], operands[1], cv_op_ints(op, CV_ATTR_PAD_LOW).at,
                        cv_op_ints(op, CV_ATTR_PAD_HIGH).at, cv_op_ints(op, CV_ATTR_PAD_INTERIOR).at,
                        call->results);

@@ -4,6 +4,34 @@
 #include "kernels/clear/functions.h"
 #include "kernels/clear/operations.h"
 
+/* To clang, SLEEF's functions return a const double, and so do not fit the tables as they are. */
+#define WRAP(name)                         \
+    static double sleef_##name(double x) { \
+        return CV_SLEEF(name)(x);          \
+    }
+WRAP(cbrt)
+WRAP(exp)
+WRAP(expm1)
+WRAP(log)
+WRAP(sin)
+WRAP(cos)
+WRAP(tan)
+WRAP(asin)
+WRAP(acos)
+WRAP(atan)
+WRAP(tanh)
+WRAP(atanh)
+WRAP(erf)
+WRAP(lgamma)
+
+static double sleef_pow(double x, double y) {
+    return CV_SLEEF(pow)(x, y);
+}
+
+static double sleef_atan2(double y, double x) {
+    return CV_SLEEF(atan2)(y, x);
+}
+
 static double reciprocal_root(double x) {
     return 1 / sqrt(x);
 }
@@ -15,35 +43,35 @@ static double (*const unary_functions[CV_OP_COUNT])(double) = {
     [CV_OP_ROUND_NEAREST_EVEN] = rint,
     [CV_OP_SQRT] = sqrt,
     [CV_OP_RSQRT] = reciprocal_root,
-    [CV_OP_CBRT] = CV_SLEEF(cbrt),
-    [CV_OP_EXPONENTIAL] = CV_SLEEF(exp),
-    [CV_OP_EXPONENTIAL_MINUS_ONE] = CV_SLEEF(expm1),
-    [CV_OP_LOG] = CV_SLEEF(log),
+    [CV_OP_CBRT] = sleef_cbrt,
+    [CV_OP_EXPONENTIAL] = sleef_exp,
+    [CV_OP_EXPONENTIAL_MINUS_ONE] = sleef_expm1,
+    [CV_OP_LOG] = sleef_log,
     [CV_OP_LOG_PLUS_ONE] = cv_real_log1p,
     [CV_OP_LOGISTIC] = cv_real_logistic,
-    [CV_OP_SINE] = CV_SLEEF(sin),
-    [CV_OP_COSINE] = CV_SLEEF(cos),
-    [CV_OP_TAN] = CV_SLEEF(tan),
-    [CV_OP_ASIN] = CV_SLEEF(asin),
-    [CV_OP_ACOS] = CV_SLEEF(acos),
-    [CV_OP_ATAN] = CV_SLEEF(atan),
+    [CV_OP_SINE] = sleef_sin,
+    [CV_OP_COSINE] = sleef_cos,
+    [CV_OP_TAN] = sleef_tan,
+    [CV_OP_ASIN] = sleef_asin,
+    [CV_OP_ACOS] = sleef_acos,
+    [CV_OP_ATAN] = sleef_atan,
     [CV_OP_SINH] = cv_real_sinh,
     [CV_OP_COSH] = cv_real_cosh,
-    [CV_OP_TANH] = CV_SLEEF(tanh),
+    [CV_OP_TANH] = sleef_tanh,
     [CV_OP_ASINH] = cv_real_asinh,
     [CV_OP_ACOSH] = cv_real_acosh,
-    [CV_OP_ATANH] = CV_SLEEF(atanh),
-    [CV_OP_ERF] = CV_SLEEF(erf),
+    [CV_OP_ATANH] = sleef_atanh,
+    [CV_OP_ERF] = sleef_erf,
     [CV_OP_ERFC] = cv_real_erfc,
     [CV_OP_ERF_INV] = cv_real_erf_inv,
-    [CV_OP_LGAMMA] = CV_SLEEF(lgamma),
+    [CV_OP_LGAMMA] = sleef_lgamma,
     [CV_OP_DIGAMMA] = cv_real_digamma,
     [CV_OP_BESSEL_I1E] = cv_real_bessel_i1e,
 };
 
 static double (*const binary_functions[CV_OP_COUNT])(double, double) = {
-    [CV_OP_REMAINDER] = fmod,        [CV_OP_POWER] = CV_SLEEF(pow),
-    [CV_OP_ATAN2] = CV_SLEEF(atan2), [CV_OP_POLYGAMMA] = cv_real_polygamma,
+    [CV_OP_REMAINDER] = fmod,    [CV_OP_POWER] = sleef_pow,
+    [CV_OP_ATAN2] = sleef_atan2, [CV_OP_POLYGAMMA] = cv_real_polygamma,
     [CV_OP_ZETA] = cv_real_zeta,
 };
 
