@@ -1,14 +1,12 @@
 /* Conversions between types. All floats share one fixed-point form. */
+#include <math.h>
+
 #include "kernels/shared/shared.h"
 #include "kernels/shared/tile.h"
 #include "mpc/circuits/binary.h"
 
-/* Rows of whether x is at most −2^bits, at least 2^bits, and negative. Where fixed point cannot
- * hold 2^bits, only an extreme gets that far. */
-static cv_status locate(cv_ctx *ctx, cv_share x, unsigned bits, cv_binary *out) {
-    const cv_scheme *scheme = cv_ctx_scheme(ctx);
-    cv_word limit = bits < cv_range_bits(scheme) ? (cv_word)1 << (bits + scheme->fraction_bits)
-                                                 : cv_extreme_word(x.ring, 0);
+/* Rows of whether x is at most −limit, at least limit, and negative. */
+static cv_status locate(cv_ctx *ctx, cv_share x, cv_word limit, cv_binary *out) {
     cv_share words[] = {x, x, x};
     for (unsigned i = 0; i < 2; i++) {
         CV_TRY(cv_share_new(ctx, x.ring, x.count, &words[i]));
@@ -28,6 +26,12 @@ static cv_status whole_part(cv_ctx *ctx, cv_share x, cv_share is_negative, cv_sh
     return cv_floor_shift(ctx, raised, fraction_bits, out);
 }
 
+/* The word of 2^bits. Where fixed point cannot hold that, only an extreme gets so far. */
+static cv_word word_of_power(const cv_scheme *scheme, unsigned bits) {
+    return bits < cv_range_bits(scheme) ? (cv_word)1 << (bits + scheme->fraction_bits)
+                                        : cv_extreme_word(scheme->ring, 0);
+}
+
 /* Saturates, and leaves no noise. Three signs at once, a floor, and three more rounds. */
 static cv_status float_to_integer(cv_ctx *ctx, cv_share x, cv_dtype to, cv_share out) {
     bool is_signed = cv_dtype_kind(to) == CV_KIND_SIGNED;
@@ -36,13 +40,27 @@ static cv_status float_to_integer(cv_ctx *ctx, cv_share x, cv_dtype to, cv_share
     cv_share whole, end;
     CV_TRY(cv_share_new(ctx, x.ring, x.count, &whole));
     CV_TRY(cv_share_new(ctx, x.ring, x.count, &end));
-    CV_TRY(locate(ctx, x, bits, &place));
+    CV_TRY(locate(ctx, x, word_of_power(cv_ctx_scheme(ctx), bits), &place));
     CV_TRY(whole_part(ctx, x, cv_binary_row(place, 2), whole));
     cv_word ends[] = {is_signed ? ~cv_low_bits(bits) : 0, cv_low_bits(bits)};
     CV_TRY(cv_from_bits(ctx, place.rows, 2, ends, end));
     cv_share is_outside = cv_binary_row(place, is_signed ? 0 : 2);
     cv_share_add(is_outside, cv_binary_row(place, 1), is_outside);
     return cv_select(ctx, is_outside, end, whole, out);
+}
+
+/* For an operand that may hold extremes: a NaN gives 0. Three more signs at once, and a product. */
+static cv_status extreme_to_integer(const cv_tile *tile, cv_share out) {
+    cv_share x, saturated;
+    cv_binary place;
+    CV_TRY(cv_tile_share(tile, 0, CV_ALLOW_INFINITE, &x));
+    CV_TRY(cv_share_new(tile->ctx, x.ring, x.count, &saturated));
+    CV_TRY(float_to_integer(tile->ctx, x, tile->op->results.at[0]->type.dtype, saturated));
+    CV_TRY(locate(tile->ctx, x, cv_extreme_word(x.ring, INFINITY) + 1, &place));
+    cv_share is_number = cv_binary_row(place, 0);
+    cv_share_add(is_number, cv_binary_row(place, 1), is_number);
+    CV_TRY(cv_invert(tile->ctx, is_number));
+    return cv_times_bit(tile->ctx, is_number, saturated, out);
 }
 
 /* An integer or i1 operand as a number in the low `bits` bits of a word, not yet scaled to fixed
@@ -91,6 +109,8 @@ static bool comes_out_extended(const cv_tensor *x, cv_dtype to) {
 }
 
 cv_status cv_shared_convert(const cv_call *call) {
-    bool is_extended = comes_out_extended(call->operands[0], call->op->results.at[0]->type.dtype);
-    return cv_map_op(call, (cv_tiled){convert, .is_extended = is_extended});
+    cv_dtype to = call->op->results.at[0]->type.dtype;
+    bool may_meet_nan = call->has_extremes && to != CV_I1 && cv_dtype_kind(to) != CV_KIND_FLOAT;
+    return cv_map_op(call, (cv_tiled){may_meet_nan ? extreme_to_integer : convert,
+                                      .is_extended = comes_out_extended(call->operands[0], to)});
 }

@@ -224,9 +224,12 @@ static void conversions_saturate(void **state) {
         check("%x = stablehlo.convert %a : (" T ") -> " R "\n%k = stablehlo.constant dense<9> : " R
               "\n%r = stablehlo.minimum %x, %k : " R,
               CV_F64, *t, 0, 0);
-        check("%k = stablehlo.constant dense<0x7FF0000000000000> : " T
-              "\n%m = stablehlo.maximum %a, %k : " T "\n%r = stablehlo.convert %m : (" T ") -> " R,
-              CV_F64, *t, 0, 0);
+        const double extremes[] = {INFINITY, -INFINITY, NAN, 1e30, -1e30};
+        cv_floats_store(operands[1], CV_F64, extremes, CV_COUNT(extremes));
+        check("%p = stablehlo.compare EQ, %a, %a : (" T ", " T ") -> tensor<#xi1>\n"
+              "%m = stablehlo.select %p, %b, %a : tensor<#xi1>, " T
+              "\n%r = stablehlo.convert %m : (" T ") -> " R,
+              CV_F64, *t, 1, 1);
         choose_integers(*t, COUNT);
         check("%k = stablehlo.constant dense<21> : " T
               "\n%s = stablehlo.shift_right_logical %a, %k : " T "\n%n = stablehlo.add %s, %k : " T
