@@ -145,6 +145,33 @@ term cv_write_elementwise(draft *program, term x) {
     return result != NULL ? result : choice_among(program, x);
 }
 
+/* Infinities of one sign enter by a mask, pass through ops that cannot make NaN of them, and are
+ * clamped away. Meanwhile the bounds are those of the finite elements. */
+term cv_write_masking(draft *program, term x) {
+    static cv_op_writer *const writers[] = {cv_write_rearrangement, cv_write_indexing,
+                                            cv_write_reduction, cv_write_sort};
+    static const char *const infinities[][2] = {
+        [CV_F16] = {"0x7C00", "0xFC00"},
+        [CV_BF16] = {"0x7F80", "0xFF80"},
+        [CV_F32] = {"0x7F800000", "0xFF800000"},
+        [CV_F64] = {"0x7FF0000000000000", "0xFFF0000000000000"}};
+    if (!cv_is_real(x))
+        return NULL;
+    term keeps = cv_operand(program, cv_retyped(x->type, CV_I1), true);
+    size_t visible_count = program->visible_count;
+    term mask = cv_define(program, x->type, (cv_bounds){0}, "stablehlo.constant dense<?> : ^",
+                          CV_RANDOM_ONE_OF(infinities[x->type.dtype]));
+    x = cv_define(program, x->type, x->bounds, "stablehlo.select @, @, @ : $, ^", keeps, x, mask,
+                  keeps);
+    for (size_t i = cv_random_below(3); i < 3; i++) {
+        term next = CV_RANDOM_ONE_OF(writers)(program, x);
+        x = next != NULL && next->type.dtype == x->type.dtype ? next : x;
+    }
+    x = confine(program, x, -16, 16);
+    program->visible_count = visible_count;
+    return cv_reveal(program, x);
+}
+
 term cv_write_comparison(draft *program, term x) {
     if (x->bounds.error > 0)
         return NULL;

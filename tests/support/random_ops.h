@@ -14,7 +14,7 @@ typedef term cv_op_writer(draft *program, term x);
 cv_op_writer cv_write_elementwise;
 
 cv_op_writer cv_write_conversion, cv_write_comparison, cv_write_rearrangement, cv_write_contraction,
-    cv_write_reduction, cv_write_sort, cv_write_indexing, cv_write_control;
+    cv_write_reduction, cv_write_sort, cv_write_indexing, cv_write_control, cv_write_masking;
 
 static inline bool cv_is_real(term x) {
     return cv_dtype_kind(x->type.dtype) == CV_KIND_FLOAT;

@@ -190,7 +190,7 @@ static void write_step(draft *program) {
     static cv_op_writer *const writers[] = {
         cv_write_elementwise,   cv_write_elementwise, cv_write_elementwise, cv_write_conversion,
         cv_write_comparison,    cv_write_contraction, cv_write_reduction,   cv_write_sort,
-        cv_write_rearrangement, cv_write_indexing,    cv_write_control};
+        cv_write_rearrangement, cv_write_indexing,    cv_write_control,     cv_write_masking};
     term x = program->result_count == 0 || cv_random_below(8) == 0
                  ? cv_operand(program, random_type(), false)
                  : program->results[cv_random_below(program->result_count)];
