@@ -62,13 +62,20 @@ cv_status cv_track_op(const cv_scope *scope, const cv_step *step, const cv_call 
     return CV_OK;
 }
 
+static cv_extremes argument_flags(const cv_tracking *tracking, const cv_op *op, const cv_block *region, size_t index) {
+    if (op->code == CV_OP_WHILE)
+        return tracking->results[index];
+    if (op->code != CV_OP_SELECT_AND_SCATTER)
+        return tracking->body;
+    /* The operand, which JAX pads with −∞, is only compared. */
+    return region == op->regions[0] ? tracking->operands[0] : tracking->results[0];
+}
+
 void cv_track_arguments(const cv_tracking *tracking, const cv_call *call, cv_scope *region) {
-    cv_values arguments = region->plan->block->arguments;
-    for (size_t i = 0; i < arguments.count; i++) {
-        bool is_float = cv_dtype_kind(arguments.at[i]->type.dtype) == CV_KIND_FLOAT;
-        cv_extremes flags = call->op->code == CV_OP_WHILE ? tracking->results[i] : tracking->body;
-        cv_scope_find(region, arguments.at[i])->extremes = is_float ? flags : 0;
-    }
+    const cv_block *block = region->plan->block;
+    for (size_t i = 0; i < block->arguments.count; i++)
+        if (cv_dtype_kind(block->arguments.at[i]->type.dtype) == CV_KIND_FLOAT)
+            cv_scope_find(region, block->arguments.at[i])->extremes = argument_flags(tracking, call->op, block, i);
 }
 
 void cv_track_returns(cv_tracking *tracking, const cv_call *call, const cv_scope *region) {
