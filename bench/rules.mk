@@ -8,4 +8,3 @@ $(BENCH): $(call objects_of,$(call sources_in,bench)) $(LIBRARY)
 	@mkdir -p $(@D)
 	$(LINK) $^ $(LIBS) -o $@
 
-include bench/functions.mk

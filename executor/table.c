@@ -5,8 +5,14 @@
 #include "kernels/clear/clear.h"
 #include "kernels/control.h"
 #include "kernels/extremes/extremes.h"
+#include "kernels/functions/functions.h"
+#include "kernels/index/index.h"
+#include "kernels/pad.h"
+#include "kernels/pooling.h"
 #include "kernels/shape.h"
+#include "kernels/shared/integers.h"
 #include "kernels/shared/shared.h"
+#include "kernels/sort/sort.h"
 
 typedef struct row {
     cv_kernel clear, shared;
@@ -17,23 +23,28 @@ static cv_dtype result_dtype(const cv_op *op) {
     return op->results.at[0]->type.dtype;
 }
 
-static const char *lacks_integers(const cv_op *op) {
-    return result_dtype(op) == CV_I1 ? NULL : "secret integers";
+static const char *lacks_meaning(const cv_op *op) {
+    (void)op;
+    return "secret floats: it acts on a float's own bits, and has no fixed-point meaning";
 }
 
-static const char *lacks_booleans(const cv_op *op) {
-    return result_dtype(op) == CV_I1 ? "secret booleans" : NULL;
+/* Between integers of one width it is a conversion. */
+static const char *lacks_float_bits(const cv_op *op) {
+    cv_dtype from = op->operands.at[0]->type.dtype, to = result_dtype(op);
+    bool has_float = cv_dtype_kind(from) == CV_KIND_FLOAT || cv_dtype_kind(to) == CV_KIND_FLOAT;
+    return has_float && from != to ? lacks_meaning(op) : NULL;
 }
 
-#include "executor/rows_clearops_head.inc"
-#include "executor/rows_functions_head.inc"
-#include "executor/rows_index_head.inc"
-#include "executor/rows_integers_head.inc"
-#include "executor/rows_linalg_head.inc"
-#include "executor/rows_sort_head.inc"
-#include "executor/rows_windows_head.inc"
+/* Where it drops nothing, it is a conversion to the same type. */
+static const char *lacks_fewer_bits(const cv_op *op) {
+    static const int64_t mantissas[] = {[CV_F16] = 10, [CV_BF16] = 7, [CV_F32] = 23, [CV_F64] = 52};
+    int64_t mantissa = mantissas[result_dtype(op)];
+    int64_t exponent = cv_dtype_bits(result_dtype(op)) - 1 - mantissa;
+    bool drops = cv_op_int(op, CV_ATTR_MANTISSA_BITS) < mantissa ||
+                 cv_op_int(op, CV_ATTR_EXPONENT_BITS) < exponent;
+    return drops ? lacks_meaning(op) : NULL;
+}
 
-#pragma GCC diagnostic ignored "-Woverride-init"
 static const row kernels[CV_OP_COUNT] = {
     [CV_OP_CONSTANT] = {cv_clear_constant, NULL, NULL},
     [CV_OP_IOTA] = {cv_clear_iota, NULL, NULL},
@@ -43,40 +54,90 @@ static const row kernels[CV_OP_COUNT] = {
     [CV_OP_SLICE] = {cv_kernel_slice, cv_kernel_slice, NULL},
     [CV_OP_REVERSE] = {cv_kernel_reverse, cv_kernel_reverse, NULL},
     [CV_OP_CONCATENATE] = {cv_clear_concatenate, cv_shared_concatenate, NULL},
+    [CV_OP_PAD] = {cv_kernel_pad, cv_kernel_pad, NULL},
     [CV_OP_CONVERT] = {cv_clear_elementwise, cv_shared_convert, NULL},
+    [CV_OP_BITCAST_CONVERT] = {cv_clear_elementwise, cv_shared_convert, lacks_float_bits},
+    [CV_OP_REDUCE_PRECISION] = {cv_clear_elementwise, cv_shared_convert, lacks_fewer_bits},
     [CV_OP_NEGATE] = {cv_clear_elementwise, cv_shared_negate, NULL},
     [CV_OP_ABS] = {cv_clear_elementwise, cv_shared_abs, NULL},
+    [CV_OP_SIGN] = {cv_clear_elementwise, cv_shared_sign, NULL},
     [CV_OP_NOT] = {cv_clear_elementwise, cv_shared_not, NULL},
-    [CV_OP_EXPONENTIAL] = {cv_clear_elementwise, NULL, NULL},
+    [CV_OP_POPCNT] = {cv_clear_elementwise, cv_shared_popcnt, NULL},
+    [CV_OP_COUNT_LEADING_ZEROS] = {cv_clear_elementwise, cv_shared_count_leading_zeros, NULL},
     [CV_OP_IS_FINITE] = {cv_clear_elementwise, cv_shared_is_finite, NULL},
+    [CV_OP_FLOOR] = {cv_clear_elementwise, cv_shared_round, NULL},
+    [CV_OP_CEIL] = {cv_clear_elementwise, cv_shared_round, NULL},
+    [CV_OP_ROUND_NEAREST_AFZ] = {cv_clear_elementwise, cv_shared_round, NULL},
+    [CV_OP_ROUND_NEAREST_EVEN] = {cv_clear_elementwise, cv_shared_round, NULL},
+    [CV_OP_SQRT] = {cv_clear_elementwise, cv_shared_function, NULL},
+    [CV_OP_RSQRT] = {cv_clear_elementwise, cv_shared_function, NULL},
+    [CV_OP_CBRT] = {cv_clear_elementwise, cv_shared_function, NULL},
+    [CV_OP_EXPONENTIAL] = {cv_clear_elementwise, cv_shared_function, NULL},
+    [CV_OP_EXPONENTIAL_MINUS_ONE] = {cv_clear_elementwise, cv_shared_function, NULL},
+    [CV_OP_LOG] = {cv_clear_elementwise, cv_shared_function, NULL},
+    [CV_OP_LOG_PLUS_ONE] = {cv_clear_elementwise, cv_shared_function, NULL},
+    [CV_OP_LOGISTIC] = {cv_clear_elementwise, cv_shared_function, NULL},
+    [CV_OP_SINE] = {cv_clear_elementwise, cv_shared_function, NULL},
+    [CV_OP_COSINE] = {cv_clear_elementwise, cv_shared_function, NULL},
+    [CV_OP_TAN] = {cv_clear_elementwise, cv_shared_function, NULL},
+    [CV_OP_ASIN] = {cv_clear_elementwise, cv_shared_function, NULL},
+    [CV_OP_ACOS] = {cv_clear_elementwise, cv_shared_function, NULL},
+    [CV_OP_ATAN] = {cv_clear_elementwise, cv_shared_function, NULL},
+    [CV_OP_SINH] = {cv_clear_elementwise, cv_shared_function, NULL},
+    [CV_OP_COSH] = {cv_clear_elementwise, cv_shared_function, NULL},
+    [CV_OP_TANH] = {cv_clear_elementwise, cv_shared_function, NULL},
+    [CV_OP_ASINH] = {cv_clear_elementwise, cv_shared_function, NULL},
+    [CV_OP_ACOSH] = {cv_clear_elementwise, cv_shared_function, NULL},
+    [CV_OP_ATANH] = {cv_clear_elementwise, cv_shared_function, NULL},
+    [CV_OP_ERF] = {cv_clear_elementwise, cv_shared_function, NULL},
+    [CV_OP_ERFC] = {cv_clear_elementwise, cv_shared_function, NULL},
+    [CV_OP_ERF_INV] = {cv_clear_elementwise, NULL, NULL},
+    [CV_OP_LGAMMA] = {cv_clear_elementwise, NULL, NULL},
+    [CV_OP_DIGAMMA] = {cv_clear_elementwise, NULL, NULL},
+    [CV_OP_BESSEL_I1E] = {cv_clear_elementwise, NULL, NULL},
     [CV_OP_ADD] = {cv_clear_elementwise, cv_shared_add, NULL},
     [CV_OP_SUBTRACT] = {cv_clear_elementwise, cv_shared_subtract, NULL},
     [CV_OP_MULTIPLY] = {cv_clear_elementwise, cv_shared_multiply, NULL},
+    [CV_OP_MULHI] = {cv_clear_elementwise, cv_shared_mulhi, NULL},
+    [CV_OP_DIVIDE] = {cv_clear_elementwise, cv_shared_any_divide, NULL},
+    [CV_OP_REMAINDER] = {cv_clear_elementwise, cv_shared_any_remainder, NULL},
+    [CV_OP_POWER] = {cv_clear_elementwise, cv_shared_any_power, NULL},
+    [CV_OP_ATAN2] = {cv_clear_elementwise, cv_shared_function, NULL},
+    [CV_OP_NEXT_AFTER] = {cv_clear_elementwise, NULL, lacks_meaning},
+    [CV_OP_POLYGAMMA] = {cv_clear_elementwise, NULL, NULL},
+    [CV_OP_ZETA] = {cv_clear_elementwise, NULL, NULL},
     [CV_OP_MAXIMUM] = {cv_clear_elementwise, cv_shared_maximum, NULL},
     [CV_OP_MINIMUM] = {cv_clear_elementwise, cv_shared_minimum, NULL},
-    [CV_OP_AND] = {cv_clear_elementwise, cv_shared_and, lacks_integers},
-    [CV_OP_OR] = {cv_clear_elementwise, cv_shared_or, lacks_integers},
-    [CV_OP_XOR] = {cv_clear_elementwise, cv_shared_xor, lacks_integers},
+    [CV_OP_AND] = {cv_clear_elementwise, cv_shared_bitwise, NULL},
+    [CV_OP_OR] = {cv_clear_elementwise, cv_shared_bitwise, NULL},
+    [CV_OP_XOR] = {cv_clear_elementwise, cv_shared_bitwise, NULL},
+    [CV_OP_SHIFT_LEFT] = {cv_clear_elementwise, cv_shared_shift, NULL},
+    [CV_OP_SHIFT_RIGHT_ARITHMETIC] = {cv_clear_elementwise, cv_shared_shift, NULL},
+    [CV_OP_SHIFT_RIGHT_LOGICAL] = {cv_clear_elementwise, cv_shared_shift, NULL},
     [CV_OP_COMPARE] = {cv_clear_elementwise, cv_shared_compare, NULL},
     [CV_OP_SELECT] = {cv_clear_elementwise, cv_shared_select, NULL},
-    [CV_OP_DOT_GENERAL] = {cv_clear_dot_general, cv_shared_dot_general, lacks_booleans},
+    [CV_OP_CLAMP] = {cv_clear_elementwise, cv_shared_clamp, NULL},
+    [CV_OP_DYNAMIC_SLICE] = {cv_kernel_gather, cv_kernel_gather, NULL},
+    [CV_OP_DYNAMIC_UPDATE_SLICE] = {cv_kernel_scatter, cv_kernel_scatter, NULL},
+    [CV_OP_GATHER] = {cv_kernel_gather, cv_kernel_gather, NULL},
+    [CV_OP_SCATTER] = {cv_kernel_scatter, cv_kernel_scatter, NULL},
+    [CV_OP_DOT_GENERAL] = {cv_clear_dot_general, cv_shared_dot_general, NULL},
+    [CV_OP_CONVOLUTION] = {cv_clear_dot_general, cv_shared_dot_general, NULL},
     [CV_OP_REDUCE] = {cv_kernel_reduce, cv_kernel_reduce, NULL},
+    [CV_OP_REDUCE_WINDOW] = {cv_kernel_reduce_window, cv_kernel_reduce_window, NULL},
+    [CV_OP_SELECT_AND_SCATTER] = {cv_kernel_select_and_scatter, cv_kernel_select_and_scatter, NULL},
+    [CV_OP_SORT] = {cv_kernel_sort, cv_kernel_sort, NULL},
+    [CV_OP_TOP_K] = {cv_kernel_top_k, cv_kernel_top_k, NULL},
+    [CV_OP_MAP] = {cv_kernel_map, cv_kernel_map, NULL},
+    [CV_OP_CASE] = {cv_kernel_case, cv_kernel_case, NULL},
     [CV_OP_WHILE] = {cv_kernel_while, NULL, NULL},
-#include "executor/rows_clearops.inc"
-#include "executor/rows_functions.inc"
-#include "executor/rows_index.inc"
-#include "executor/rows_integers.inc"
-#include "executor/rows_linalg.inc"
-#include "executor/rows_sort.inc"
-#include "executor/rows_windows.inc"
 };
 
 cv_kernel cv_kernel_for(const cv_op *op, const char **lack) {
     const row *entry = &kernels[op->code];
     if (op->visibility != CV_SECRET) {
         *lack = "values in the clear";
-        bool is_elementwise = cv_opcode_is_elementwise(op->code);
-        return entry->clear == NULL && is_elementwise ? cv_clear_elementwise : entry->clear;
+        return entry->clear;
     }
     if (entry->shared_lacks != NULL && (*lack = entry->shared_lacks(op)) != NULL)
         return NULL;

@@ -54,10 +54,14 @@ static cv_status check_count(size_t count, int expected, const char *what) {
     return CV_OK;
 }
 
+bool cv_opcode_gives(cv_opcode code, cv_kind kind) {
+    return rows[code].kinds >> kind & 1;
+}
+
 static cv_status check_kinds(const cv_op *op) {
     for (size_t i = 0; i < op->results.count; i++) {
         cv_dtype dtype = op->results.at[i]->type.dtype;
-        CV_REQUIRE(rows[op->code].kinds >> cv_dtype_kind(dtype) & 1, CV_ERR_INPUT,
+        CV_REQUIRE(cv_opcode_gives(op->code, cv_dtype_kind(dtype)), CV_ERR_INPUT,
                    "cannot give elements of type %s", cv_dtype_name(dtype));
     }
     return CV_OK;

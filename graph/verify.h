@@ -8,6 +8,9 @@
 
 #include "graph/graph.h"
 
+/* Whether an op's results may have elements of this kind. */
+bool cv_opcode_gives(cv_opcode code, cv_kind kind);
+
 /* Checks one op and the signatures of its regions, but not the ops inside them. The message names
  * neither the op nor its place. */
 cv_status cv_op_verify(const cv_op *op);

@@ -39,7 +39,7 @@ static cv_status run_chosen(const cv_call *call) {
 /* Whether operands 0 and 1 are the same i32. */
 static cv_status equals(const cv_tile *tile, cv_share out) {
     cv_share index, branch, difference;
-    CV_TRY(cv_tile_pair(tile, CV_FINITE_ONLY, &index, &branch));
+    CV_TRY(cv_tile_pair(tile, &index, &branch));
     CV_TRY(cv_share_new(tile->ctx, index.ring, index.count, &difference));
     cv_share_subtract(index, branch, difference);
     return cv_is_zero(tile->ctx, difference, cv_dtype_bits(CV_I32), out);
@@ -47,7 +47,7 @@ static cv_status equals(const cv_tile *tile, cv_share out) {
 
 static cv_status bit_as_word(const cv_tile *tile, cv_share out) {
     cv_share bit;
-    CV_TRY(cv_tile_share(tile, 0, CV_FINITE_ONLY, &bit));
+    CV_TRY(cv_tile_share(tile, 0, &bit));
     return cv_bit_to_ring(tile->ctx, bit, out);
 }
 
@@ -85,8 +85,8 @@ static cv_status run_or_test(cv_ctx *ctx, void *argument, size_t task, size_t on
 /* Operand 2b is the result of branch b, and operand 2b + 1 says whether it is taken. */
 static cv_status add_branch(const cv_tile *tile, size_t branch, cv_share last, cv_partial *sum) {
     cv_share result, taken, change;
-    CV_TRY(cv_tile_share(tile, 2 * branch, CV_ALLOW_INFINITE, &result));
-    CV_TRY(cv_tile_share(tile, 2 * branch + 1, CV_FINITE_ONLY, &taken));
+    CV_TRY(cv_tile_share(tile, 2 * branch, &result));
+    CV_TRY(cv_tile_share(tile, 2 * branch + 1, &taken));
     CV_TRY(cv_share_new(tile->ctx, last.ring, last.count, &change));
     cv_share_subtract(result, last, change);
     return cv_add_product(tile->ctx, sum, &cv_elementwise, taken, change);
@@ -96,7 +96,7 @@ static cv_status blend(const cv_tile *tile, cv_share out) {
     size_t others = tile->op->region_count - 1;
     cv_share last;
     cv_partial sum;
-    CV_TRY(cv_tile_share(tile, 2 * others, CV_ALLOW_INFINITE, &last));
+    CV_TRY(cv_tile_share(tile, 2 * others, &last));
     CV_TRY(cv_partial_new(tile->ctx, out.ring, out.count, false, &sum));
     CV_TRY(cv_add_share(tile->ctx, &sum, last));
     for (size_t branch = 0; branch < others; branch++) {

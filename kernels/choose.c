@@ -34,8 +34,8 @@ static void choose_range(void *argument, size_t begin, size_t end) {
 
 static cv_status choose_tile(const cv_tile *tile, cv_share out) {
     cv_share flags, if_set, if_clear;
-    CV_TRY(cv_tile_pair(tile, CV_ALLOW_INFINITE, &if_set, &if_clear));
-    CV_TRY(cv_tile_share(tile, 2, CV_FINITE_ONLY, &flags));
+    CV_TRY(cv_tile_pair(tile, &if_set, &if_clear));
+    CV_TRY(cv_tile_share(tile, 2, &flags));
     return cv_select(tile->ctx, flags, if_set, if_clear, out);
 }
 
@@ -64,7 +64,7 @@ cv_status cv_zero_like(const cv_tensor *model, cv_tensor **out) {
 
 static cv_status subtract_tile(const cv_tile *tile, cv_share out) {
     cv_share x, y;
-    CV_TRY(cv_tile_pair(tile, CV_ALLOW_INFINITE, &x, &y));
+    CV_TRY(cv_tile_pair(tile, &x, &y));
     cv_share_subtract(x, y, out);
     return CV_OK;
 }

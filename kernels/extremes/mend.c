@@ -147,8 +147,8 @@ static cv_status mend_tile(const cv_tile *tile, cv_share out) {
     suspects in = {tile->ctx, tile->op, tile->op->operands.count, .flags = tile->argument};
     cv_share unmended;
     for (size_t i = 0; i < in.count; i++)
-        CV_TRY(cv_tile_share(tile, i, CV_ALLOW_INFINITE, &in.x[i]));
-    CV_TRY(cv_tile_share(tile, in.count, CV_ALLOW_INFINITE, &unmended));
+        CV_TRY(cv_tile_share(tile, i, &in.x[i]));
+    CV_TRY(cv_tile_share(tile, in.count, &unmended));
     cv_share_copy(unmended, out);
     cv_rule rule = cv_rule_of(tile->op);
     if (rule == CV_RULE_ADDS)
@@ -172,7 +172,7 @@ static cv_status remake_result(const cv_call *call, cv_tensor *const *operands,
 static cv_status mark_tile(const cv_tile *tile, cv_share out) {
     suspects in = {tile->ctx, tile->op, 1, .flags = tile->argument};
     cv_share where;
-    CV_TRY(cv_tile_share(tile, 0, CV_ALLOW_INFINITE, &in.x[0]));
+    CV_TRY(cv_tile_share(tile, 0, &in.x[0]));
     CV_TRY(run_with_any(&in, cv_ask_extreme, &where));
     CV_TRY(cv_bit_to_ring(tile->ctx, where, out));
     cv_share_times_word(out, (cv_word)1 << cv_ctx_scheme(tile->ctx)->fraction_bits, out);
@@ -183,7 +183,7 @@ static cv_status mark_tile(const cv_tile *tile, cv_share out) {
 static cv_status poison_counted_tile(const cv_tile *tile, cv_share out) {
     suspects in = {.ctx = tile->ctx};
     cv_share unmended, count, where;
-    CV_TRY(cv_tile_pair(tile, CV_ALLOW_INFINITE, &unmended, &count));
+    CV_TRY(cv_tile_pair(tile, &unmended, &count));
     cv_share_negate(count, out);
     CV_TRY(
         cv_add_word(tile->ctx, (cv_word)1 << (cv_ctx_scheme(tile->ctx)->fraction_bits - 1), out));

@@ -42,7 +42,7 @@ static cv_status read_public_divisor(const cv_tile *tile, divisor *y) {
 
 static cv_status read_secret_divisor(const cv_tile *tile, divisor *y) {
     cv_share word, sign;
-    CV_TRY(cv_operand_share(tile, 1, CV_FINITE_ONLY, &word));
+    CV_TRY(cv_operand_share(tile, 1, &word));
     CV_TRY(cv_split(tile->ctx, word, 0, &y->parts));
     CV_TRY(cv_signum(tile->ctx, &y->parts, &sign));
     cv_share_zero(y->parts.is_negative);
@@ -83,7 +83,7 @@ cv_status cv_fixed_remainder(const cv_tile *tile, cv_share *out) {
     cv_ctx *ctx = tile->ctx;
     divisor y = {0};
     cv_share x, is_negative, sign, rest, shortfall;
-    CV_TRY(cv_operand_share(tile, 0, CV_FINITE_ONLY, &x));
+    CV_TRY(cv_operand_share(tile, 0, &x));
     CV_TRY((cv_operand_is_public(tile, 1) ? read_public_divisor : read_secret_divisor)(tile, &y));
     CV_TRY(cv_negative_flags(ctx, x, 0, x.ring->bits, &is_negative));
     CV_TRY(cv_affine(ctx, is_negative, -2, 1, &sign));

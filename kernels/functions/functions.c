@@ -9,7 +9,7 @@ enum { FUNCTION_TILE = 1024 };
 
 typedef struct formula {
     cv_unary_formula *unary;
-    cv_infinities infinities; /* of a unary one's operand */
+
     cv_binary_formula *binary;
 } formula;
 
@@ -21,20 +21,20 @@ static const formula formulas[CV_OP_COUNT] = {
     [CV_OP_SQRT] = {.unary = cv_fixed_sqrt},
     [CV_OP_RSQRT] = {.unary = cv_fixed_rsqrt},
     [CV_OP_CBRT] = {.unary = cv_fixed_cbrt},
-    [CV_OP_EXPONENTIAL] = {.unary = cv_fixed_exp, CV_ALLOW_INFINITE},
-    [CV_OP_EXPONENTIAL_MINUS_ONE] = {.unary = cv_fixed_expm1, CV_ALLOW_INFINITE},
+    [CV_OP_EXPONENTIAL] = {.unary = cv_fixed_exp},
+    [CV_OP_EXPONENTIAL_MINUS_ONE] = {.unary = cv_fixed_expm1},
     [CV_OP_LOG] = {.unary = cv_fixed_log},
     [CV_OP_LOG_PLUS_ONE] = {.unary = cv_fixed_log1p},
-    [CV_OP_LOGISTIC] = {.unary = cv_fixed_logistic, CV_ALLOW_INFINITE},
-    [CV_OP_TANH] = {.unary = cv_fixed_tanh, CV_ALLOW_INFINITE},
-    [CV_OP_ERF] = {.unary = cv_fixed_erf, CV_ALLOW_INFINITE},
-    [CV_OP_ERFC] = {.unary = cv_fixed_erfc, CV_ALLOW_INFINITE},
+    [CV_OP_LOGISTIC] = {.unary = cv_fixed_logistic},
+    [CV_OP_TANH] = {.unary = cv_fixed_tanh},
+    [CV_OP_ERF] = {.unary = cv_fixed_erf},
+    [CV_OP_ERFC] = {.unary = cv_fixed_erfc},
     [CV_OP_SINE] = {.unary = cv_fixed_sin},
     [CV_OP_COSINE] = {.unary = cv_fixed_cos},
     [CV_OP_TAN] = {.unary = cv_fixed_tan},
     [CV_OP_ASIN] = {.unary = cv_fixed_asin},
     [CV_OP_ACOS] = {.unary = cv_fixed_acos},
-    [CV_OP_ATAN] = {.unary = cv_fixed_atan, CV_ALLOW_INFINITE},
+    [CV_OP_ATAN] = {.unary = cv_fixed_atan},
     [CV_OP_SINH] = {.unary = cv_fixed_sinh},
     [CV_OP_COSH] = {.unary = cv_fixed_cosh},
     [CV_OP_ASINH] = {.unary = cv_fixed_asinh},
@@ -46,7 +46,7 @@ static cv_status apply_formula(const cv_tile *tile, cv_share out) {
     const formula *row = &formulas[tile->op->code];
     cv_share x, padded;
     if (row->unary != NULL) {
-        CV_TRY(cv_operand_share(tile, 0, row->infinities, &x));
+        CV_TRY(cv_operand_share(tile, 0, &x));
         CV_TRY(row->unary(tile->ctx, x, &padded));
     } else {
         CV_TRY(row->binary(tile, &padded));

@@ -4,10 +4,9 @@
 
 #include "graph/number.h"
 
-cv_status cv_operand_share(const cv_tile *tile, size_t operand, cv_infinities infinities,
-                           cv_share *out) {
+cv_status cv_operand_share(const cv_tile *tile, size_t operand, cv_share *out) {
     cv_share x;
-    CV_TRY(cv_tile_share(tile, operand, infinities, &x));
+    CV_TRY(cv_tile_share(tile, operand, &x));
     CV_TRY(cv_share_new(tile->ctx, x.ring, cv_padded_count(tile), out));
     cv_share_zero(*out);
     cv_share_copy(x, cv_share_slice(*out, 0, x.count));
@@ -34,10 +33,10 @@ cv_status cv_operands_split(const cv_tile *tile, cv_floating out[2]) {
         double *values;
         CV_TRY(cv_operand_values(tile, i, &values));
         CV_TRY(cv_split_public(tile->ctx, values, cv_padded_count(tile), &out[i]));
-        CV_TRY(cv_operand_share(tile, 1 - i, CV_FINITE_ONLY, &x));
+        CV_TRY(cv_operand_share(tile, 1 - i, &x));
         return cv_split(tile->ctx, x, bits, &out[1 - i]);
     }
-    CV_TRY(cv_operand_share(tile, 0, CV_FINITE_ONLY, &x));
-    CV_TRY(cv_operand_share(tile, 1, CV_FINITE_ONLY, &y));
+    CV_TRY(cv_operand_share(tile, 0, &x));
+    CV_TRY(cv_operand_share(tile, 1, &y));
     return cv_split_pair(tile->ctx, x, bits, y, bits, out);
 }

@@ -13,8 +13,7 @@ static inline bool cv_operand_is_public(const cv_tile *tile, size_t operand) {
     return tile->operands[operand]->layout.visibility == CV_PUBLIC;
 }
 
-cv_status cv_operand_share(const cv_tile *tile, size_t operand, cv_infinities infinities,
-                           cv_share *out);
+cv_status cv_operand_share(const cv_tile *tile, size_t operand, cv_share *out);
 
 /* A public operand, as a temporary that the caller may write to. */
 cv_status cv_operand_values(const cv_tile *tile, size_t operand, double **out);

@@ -108,7 +108,7 @@ static cv_status power_by_logarithm(cv_ctx *ctx, cv_share x, double *y, cv_share
 static cv_status power_of_public_exponent(const cv_tile *tile, cv_share *out) {
     cv_share x;
     double *y;
-    CV_TRY(cv_operand_share(tile, 0, CV_FINITE_ONLY, &x));
+    CV_TRY(cv_operand_share(tile, 0, &x));
     CV_TRY(cv_operand_values(tile, 1, &y));
     bool is_uniform = true;
     for (size_t i = 1; i < tile->count; i++)
@@ -129,7 +129,7 @@ static cv_status power_of_public_base(const cv_tile *tile, cv_share *out) {
     cv_floating base;
     cv_share y, argument, sign = {0};
     CV_TRY(cv_operand_values(tile, 0, &x));
-    CV_TRY(cv_operand_share(tile, 1, CV_FINITE_ONLY, &y));
+    CV_TRY(cv_operand_share(tile, 1, &y));
     CV_TRY(cv_split_public(ctx, x, y.count, &base));
     bool is_positive = true;
     for (size_t i = 0; i < tile->count; i++) {
@@ -172,8 +172,8 @@ cv_status cv_fixed_power(const cv_tile *tile, cv_share *out) {
     cv_ctx *ctx = tile->ctx;
     cv_floating base;
     cv_share x, y, sign, logarithm, argument;
-    CV_TRY(cv_operand_share(tile, 0, CV_FINITE_ONLY, &x));
-    CV_TRY(cv_operand_share(tile, 1, CV_FINITE_ONLY, &y));
+    CV_TRY(cv_operand_share(tile, 0, &x));
+    CV_TRY(cv_operand_share(tile, 1, &y));
     CV_TRY(cv_split(ctx, x, cv_fraction_bits(ctx), &base));
     CV_TRY(sign_by_secret(ctx, &base, y, &sign));
     CV_TRY(cv_logarithm(ctx, &base, &logarithm));

@@ -44,14 +44,14 @@ static cv_status to_words(cv_ctx *ctx, void *argument, size_t start, size_t coun
     cv_share out = cv_share_slice(cv_share_of(cv_ctx_scheme(ctx), work->words), start, count), x;
     bool is_row = work->given->type.dtype == CV_I1;
     if (work->words->layout.visibility == CV_SECRET) {
-        CV_TRY(cv_tile_share(&tile, 0, CV_ALLOW_INFINITE, &x));
+        CV_TRY(cv_tile_share(&tile, 0, &x));
         if (is_row)
             return cv_bit_to_ring(ctx, x, out);
         cv_share_copy(x, out);
         return CV_OK;
     }
     uint8_t *clear;
-    CV_TRY(cv_tile_words(&tile, 0, CV_ALLOW_INFINITE, &clear));
+    CV_TRY(cv_tile_words(&tile, 0, &clear));
     if (is_row)
         cv_row_to_words(out.part[0], out.ring->size, count, clear);
     else
@@ -61,7 +61,7 @@ static cv_status to_words(cv_ctx *ctx, void *argument, size_t start, size_t coun
 
 static cv_status lowest_bit(const cv_tile *tile, cv_share out) {
     cv_share x, other;
-    CV_TRY(cv_tile_share(tile, 0, CV_FINITE_ONLY, &x));
+    CV_TRY(cv_tile_share(tile, 0, &x));
     CV_TRY(cv_rows_new(tile->ctx, 1, tile->count, &other));
     CV_TRY(cv_addends(tile->ctx, x, 0, 1, out, other));
     cv_share_add(out, other, out);

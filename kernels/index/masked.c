@@ -21,8 +21,8 @@ typedef struct tree {
 
 static cv_status select_tile(const cv_tile *tile, cv_share out) {
     cv_share mask, if_set, if_clear;
-    CV_TRY(cv_tile_pair(tile, CV_ALLOW_INFINITE, &if_set, &if_clear));
-    CV_TRY(cv_tile_share(tile, 2, CV_FINITE_ONLY, &mask));
+    CV_TRY(cv_tile_pair(tile, &if_set, &if_clear));
+    CV_TRY(cv_tile_share(tile, 2, &mask));
     return cv_select(tile->ctx, mask, if_set, if_clear, out);
 }
 
@@ -52,7 +52,7 @@ static cv_status all_equal(const cv_tile *tile, cv_share out) {
     CV_TRY(cv_rows_new(tile->ctx, 1, tile->count, &before));
     for (cv_tile pair = *tile; pair.operands[0] != NULL; pair.operands += 2) {
         bool is_first = pair.operands == tile->operands;
-        CV_TRY(cv_tile_pair(&pair, CV_FINITE_ONLY, &x, &y));
+        CV_TRY(cv_tile_pair(&pair, &x, &y));
         cv_share_subtract(x, y, difference);
         CV_TRY(cv_is_zero(tile->ctx, difference, cv_dtype_bits(pair.operands[0]->type.dtype),
                           is_first ? out : equal));

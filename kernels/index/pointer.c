@@ -124,7 +124,7 @@ static cv_status point_on_axis(cv_ctx *ctx, void *argument, size_t axis, size_t 
         return CV_OK;
     x.dtype = (*starts)->type.dtype;
     CV_TRY(cv_tile_share(&(cv_tile){ctx, starts, ctx->op, work->first, .count = work->count}, 0,
-                         CV_FINITE_ONLY, &x.words));
+                         &x.words));
     CV_TRY(cv_rows_new(ctx, 1, work->count, &x.top));
     CV_TRY(cv_rows_new(ctx, 1, work->count, &x.outside));
     CV_TRY(cv_for_tiles(ctx, 2, 1, examine, &x));

@@ -9,14 +9,14 @@
 
 static cv_status add_tile(const cv_tile *tile, cv_share out) {
     cv_share x, y;
-    CV_TRY(cv_tile_pair(tile, CV_ALLOW_INFINITE, &x, &y));
+    CV_TRY(cv_tile_pair(tile, &x, &y));
     cv_share_add(x, y, out);
     return CV_OK;
 }
 
 static cv_status subtract_tile(const cv_tile *tile, cv_share out) {
     cv_share x, y;
-    CV_TRY(cv_tile_pair(tile, CV_ALLOW_INFINITE, &x, &y));
+    CV_TRY(cv_tile_pair(tile, &x, &y));
     cv_share_subtract(x, y, out);
     return CV_OK;
 }

@@ -7,21 +7,21 @@
 
 static cv_status negate(const cv_tile *tile, cv_share out) {
     cv_share x;
-    CV_TRY(cv_tile_share(tile, 0, CV_ALLOW_INFINITE, &x));
+    CV_TRY(cv_tile_share(tile, 0, &x));
     cv_share_negate(x, out);
     return CV_OK;
 }
 
 static cv_status add(const cv_tile *tile, cv_share out) {
     cv_share x, y;
-    CV_TRY(cv_tile_pair(tile, CV_FINITE_ONLY, &x, &y));
+    CV_TRY(cv_tile_pair(tile, &x, &y));
     cv_share_add(x, y, out);
     return CV_OK;
 }
 
 static cv_status subtract(const cv_tile *tile, cv_share out) {
     cv_share x, y;
-    CV_TRY(cv_tile_pair(tile, CV_FINITE_ONLY, &x, &y));
+    CV_TRY(cv_tile_pair(tile, &x, &y));
     cv_share_subtract(x, y, out);
     return CV_OK;
 }
@@ -35,7 +35,7 @@ static cv_status complement(const cv_tile *tile, cv_share out) {
 /* x + y + x·y in the Boolean ring. */
 static cv_status either(const cv_tile *tile, cv_share out) {
     cv_share x, y;
-    CV_TRY(cv_tile_pair(tile, CV_FINITE_ONLY, &x, &y));
+    CV_TRY(cv_tile_pair(tile, &x, &y));
     CV_TRY(cv_multiply(tile->ctx, x, y, out.ring->bits, out));
     cv_share_add(out, x, out);
     cv_share_add(out, y, out);
@@ -67,7 +67,7 @@ static cv_status times_public_floats(const cv_tile *tile, size_t public, bool in
     double *factors;
     uint8_t *whole;
     CV_TRY(read_factors(tile, public, invert, &factors));
-    CV_TRY(cv_tile_share(tile, 1 - public, CV_FINITE_ONLY, &x));
+    CV_TRY(cv_tile_share(tile, 1 - public, &x));
     CV_TRY(cv_words_new(tile->ctx, x.ring, x.count, &whole));
     if (!cv_encode_whole(x.ring, factors, x.count, whole))
         return cv_scale(tile->ctx, x, factors, out);
@@ -80,8 +80,8 @@ static cv_status times_public(const cv_tile *tile, size_t public, cv_share out) 
         return times_public_floats(tile, public, false, out);
     cv_share x;
     uint8_t *factors;
-    CV_TRY(cv_tile_share(tile, 1 - public, CV_FINITE_ONLY, &x));
-    CV_TRY(cv_tile_words(tile, public, CV_FINITE_ONLY, &factors));
+    CV_TRY(cv_tile_share(tile, 1 - public, &x));
+    CV_TRY(cv_tile_words(tile, public, &factors));
     cv_share_times_words(x, factors, out);
     return CV_OK;
 }
@@ -93,7 +93,7 @@ static cv_status multiply(const cv_tile *tile, cv_share out) {
             return times_public(tile, i, out);
     cv_dtype dtype = tile->operands[0]->type.dtype;
     cv_share x, y;
-    CV_TRY(cv_tile_pair(tile, CV_FINITE_ONLY, &x, &y));
+    CV_TRY(cv_tile_pair(tile, &x, &y));
     if (cv_dtype_kind(dtype) == CV_KIND_FLOAT)
         return cv_multiply_fixed(tile->ctx, x, y, cv_ctx_scheme(tile->ctx)->fraction_bits, out);
     return cv_multiply(tile->ctx, x, y, dtype == CV_I1 ? out.ring->bits : cv_dtype_bits(dtype),

@@ -43,7 +43,7 @@ static cv_status masked(const cv_tile *tile, size_t secret, bool is_inverted, ui
 static cv_status and_public(const cv_tile *tile, size_t secret, cv_share x, cv_share out) {
     uint64_t all = (uint64_t)cv_low_bits(cv_integer_of(tile).bits), set = 0, clear = 0;
     uint8_t *mask;
-    CV_TRY(cv_tile_words(tile, 1 - secret, CV_FINITE_ONLY, &mask));
+    CV_TRY(cv_tile_words(tile, 1 - secret, &mask));
     for (size_t i = 0; i < tile->count; i++) {
         set |= (uint64_t)cv_ring_get(x.ring, mask, i) & all;
         clear |= (uint64_t)~cv_ring_get(x.ring, mask, i) & all;
@@ -59,7 +59,7 @@ static cv_status and_public(const cv_tile *tile, size_t secret, cv_share x, cv_s
 static cv_status bitwise_public(const cv_tile *tile, cv_share out) {
     size_t secret = tile->operands[0]->layout.visibility == CV_PUBLIC ? 1 : 0;
     cv_share x[2];
-    CV_TRY(cv_tile_pair(tile, CV_FINITE_ONLY, &x[0], &x[1]));
+    CV_TRY(cv_tile_pair(tile, &x[0], &x[1]));
     CV_TRY(and_public(tile, secret, x[secret], out));
     if (tile->op->code == CV_OP_AND)
         return CV_OK;

@@ -53,7 +53,7 @@ static cv_status float_to_integer(cv_ctx *ctx, cv_share x, cv_dtype to, cv_share
 static cv_status extreme_to_integer(const cv_tile *tile, cv_share out) {
     cv_share x, saturated;
     cv_binary place;
-    CV_TRY(cv_tile_share(tile, 0, CV_ALLOW_INFINITE, &x));
+    CV_TRY(cv_tile_share(tile, 0, &x));
     CV_TRY(cv_share_new(tile->ctx, x.ring, x.count, &saturated));
     CV_TRY(float_to_integer(tile->ctx, x, tile->op->results.at[0]->type.dtype, saturated));
     CV_TRY(locate(tile->ctx, x, cv_extreme_word(x.ring, INFINITY) + 1, &place));
@@ -82,7 +82,7 @@ static cv_status convert(const cv_tile *tile, cv_share out) {
     cv_dtype from = tile->operands[0]->type.dtype, to = tile->op->results.at[0]->type.dtype;
     bool is_float = cv_dtype_kind(to) == CV_KIND_FLOAT;
     cv_share x;
-    CV_TRY(cv_tile_share(tile, 0, CV_ALLOW_INFINITE, &x));
+    CV_TRY(cv_tile_share(tile, 0, &x));
     if (from == to || (is_float && cv_dtype_kind(from) == CV_KIND_FLOAT)) {
         cv_share_copy(x, out);
         return CV_OK;

@@ -41,7 +41,7 @@ static unsigned sum_bits(const cv_op *op) {
 
 static cv_status share_tile(const cv_tile *tile, cv_share out) {
     cv_share x;
-    CV_TRY(cv_tile_share(tile, 0, CV_FINITE_ONLY, &x));
+    CV_TRY(cv_tile_share(tile, 0, &x));
     if (x.ring != out.ring)
         return cv_bit_to_ring(tile->ctx, x, out);
     cv_share_copy(x, out);
@@ -82,7 +82,7 @@ static cv_status secret_by_secret(cv_ctx *ctx, dot *work) {
 
 static cv_status is_not_zero(const cv_tile *tile, cv_share out) {
     cv_share count;
-    CV_TRY(cv_tile_share(tile, 0, CV_FINITE_ONLY, &count));
+    CV_TRY(cv_tile_share(tile, 0, &count));
     CV_TRY(cv_is_zero(tile->ctx, count, sum_bits(tile->op), out));
     return cv_invert(tile->ctx, out);
 }

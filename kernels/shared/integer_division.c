@@ -17,7 +17,7 @@ typedef struct divisors {
 static cv_status read_divisors(const cv_tile *tile, divisors *out) {
     const cv_ring *ring = cv_ctx_scheme(tile->ctx)->ring;
     uint8_t *room;
-    CV_TRY(cv_tile_words(tile, 1, CV_FINITE_ONLY, &out->values));
+    CV_TRY(cv_tile_words(tile, 1, &out->values));
     CV_TRY(cv_words_new(tile->ctx, ring, tile->count, &out->sizes));
     CV_TRY(cv_ctx_alloc(tile->ctx, tile->count * sizeof(double), &room));
     out->reciprocals = (double *)room;
@@ -117,14 +117,14 @@ static void give_sign(cv_ctx *ctx, const divisors *by, cv_share quotient, cv_sha
 static cv_status by_public(const cv_tile *tile, const divisors *by, cv_share out) {
     cv_share x, quotient;
     uint8_t *values;
-    CV_TRY(cv_tile_share(tile, 0, CV_FINITE_ONLY, &x));
+    CV_TRY(cv_tile_share(tile, 0, &x));
     CV_TRY(cv_share_new(tile->ctx, x.ring, x.count, &quotient));
     CV_TRY(rough_quotient(tile, by, x, quotient, out));
     CV_TRY(settle(tile->ctx, by, out, quotient));
     give_sign(tile->ctx, by, quotient, out);
     if (tile->op->code == CV_OP_DIVIDE)
         return CV_OK;
-    CV_TRY(cv_tile_words(tile, 1, CV_FINITE_ONLY, &values));
+    CV_TRY(cv_tile_words(tile, 1, &values));
     cv_share_times_words(out, values, out);
     cv_share_subtract(x, out, out);
     return CV_OK;
@@ -134,7 +134,7 @@ static cv_status by_public(const cv_tile *tile, const divisors *by, cv_share out
 static cv_status sizes_and_signs(const cv_tile *tile, cv_binary sizes[2], cv_binary *signs) {
     unsigned bits = cv_integer_of(tile).bits;
     cv_share x[2], words[2];
-    CV_TRY(cv_tile_pair(tile, CV_FINITE_ONLY, &x[0], &x[1]));
+    CV_TRY(cv_tile_pair(tile, &x[0], &x[1]));
     CV_TRY(cv_signs_of(tile->ctx, x, 2, bits, signs));
     for (unsigned i = 0; i < 2; i++) {
         CV_TRY(cv_share_new(tile->ctx, x[i].ring, x[i].count, &words[i]));

@@ -8,7 +8,7 @@ static cv_status exponent_bits(const cv_tile *tile, unsigned *out) {
     if (tile->operands[1]->layout.visibility != CV_PUBLIC)
         return CV_OK;
     uint8_t *words;
-    CV_TRY(cv_tile_words(tile, 1, CV_FINITE_ONLY, &words));
+    CV_TRY(cv_tile_words(tile, 1, &words));
     uint64_t used = cv_bits_used(cv_ctx_scheme(tile->ctx)->ring, words, tile->count);
     *out = CV_MIN(*out, cv_bit_length(used | 1));
     return CV_OK;
@@ -73,7 +73,7 @@ static cv_status power(const cv_tile *tile, cv_share out) {
     cv_share x, factors;
     cv_binary exponent;
     CV_TRY(exponent_bits(tile, &length));
-    CV_TRY(cv_tile_share(tile, 0, CV_FINITE_ONLY, &x));
+    CV_TRY(cv_tile_share(tile, 0, &x));
     CV_TRY(cv_tile_binary(tile, 1, length, &exponent));
     CV_TRY(factors_of(tile->ctx, x, type.bits, exponent, &factors));
     CV_TRY(multiply_runs(tile->ctx, factors, 8 * exponent.row_size, type.bits));

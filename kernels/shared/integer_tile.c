@@ -16,7 +16,7 @@ uint64_t cv_bits_used(const cv_ring *ring, const void *words, size_t count) {
 
 cv_status cv_tile_clear_rows(const cv_tile *tile, size_t operand, unsigned bits, uint8_t **out) {
     uint8_t *words;
-    CV_TRY(cv_tile_words(tile, operand, CV_FINITE_ONLY, &words));
+    CV_TRY(cv_tile_words(tile, operand, &words));
     CV_TRY(cv_ctx_alloc(tile->ctx, bits * cv_row_size(tile->count), out));
     cv_bitslice(*out, words, cv_ctx_scheme(tile->ctx)->ring->size, tile->count, 0, bits);
     return CV_OK;
@@ -27,7 +27,7 @@ cv_status cv_tile_binary(const cv_tile *tile, size_t operand, unsigned bits, cv_
     CV_TRY(cv_binary_new(tile->ctx, bits, cv_row_size(tile->count), out));
     if (layout->visibility == CV_SECRET) {
         cv_share x;
-        CV_TRY(cv_tile_share(tile, operand, CV_FINITE_ONLY, &x));
+        CV_TRY(cv_tile_share(tile, operand, &x));
         return cv_to_bits(tile->ctx, x, bits, out->rows);
     }
     uint8_t *rows = NULL;
@@ -44,7 +44,7 @@ cv_status cv_tile_binary_pair(const cv_tile *tile, cv_binary out[2]) {
     if (tile->operands[0]->layout.visibility == CV_SECRET &&
         tile->operands[1]->layout.visibility == CV_SECRET) {
         cv_share words[2];
-        CV_TRY(cv_tile_pair(tile, CV_FINITE_ONLY, &words[0], &words[1]));
+        CV_TRY(cv_tile_pair(tile, &words[0], &words[1]));
         return cv_binary_of(tile->ctx, words, 2, bits, out);
     }
     CV_TRY(cv_tile_binary(tile, 0, bits, &out[0]));

@@ -25,7 +25,7 @@ static cv_status mulhi(const cv_tile *tile, cv_share out) {
     cv_integer type = cv_integer_of(tile);
     cv_share operands[2];
     digits x, y, lowest, first, second;
-    CV_TRY(cv_tile_pair(tile, CV_FINITE_ONLY, &operands[0], &operands[1]));
+    CV_TRY(cv_tile_pair(tile, &operands[0], &operands[1]));
     CV_TRY(digits_of(ctx, operands[0], type, &x));
     CV_TRY(digits_of(ctx, operands[1], type, &y));
     CV_TRY(cv_multiply(ctx, x.low, y.low, type.bits, out));

@@ -21,7 +21,7 @@ static cv_status side_of(const cv_tile *tile, size_t operand, cv_share share, si
     cv_kind kind = cv_dtype_kind(x->type.dtype);
     if (x->layout.visibility != CV_PUBLIC || kind == CV_KIND_FLOAT || kind == CV_KIND_BOOL)
         return CV_OK;
-    return cv_tile_words(tile, operand, CV_FINITE_ONLY, &out->words);
+    return cv_tile_words(tile, operand, &out->words);
 }
 
 /* As cv_less_wrapped, but the top bit of the public side is known. Two signs at once, and one
@@ -69,7 +69,7 @@ static cv_status less(const cv_tile *tile, side x, side y, cv_share out) {
 /* Operands 0 and 1. */
 static cv_status both_sides(const cv_tile *tile, side *x, side *y) {
     cv_share first, second;
-    CV_TRY(cv_tile_pair(tile, CV_ALLOW_INFINITE, &first, &second));
+    CV_TRY(cv_tile_pair(tile, &first, &second));
     CV_TRY(side_of(tile, 0, first, x));
     return side_of(tile, 1, second, y);
 }
@@ -131,7 +131,7 @@ static cv_status clamp(const cv_tile *tile, cv_share out) {
     side least, x, greatest;
     cv_share third;
     CV_TRY(both_sides(tile, &least, &x));
-    CV_TRY(cv_tile_share(tile, 2, CV_ALLOW_INFINITE, &third));
+    CV_TRY(cv_tile_share(tile, 2, &third));
     CV_TRY(side_of(tile, 2, third, &greatest));
     side raised = {.is_extended = x.is_extended && least.is_extended};
     CV_TRY(cv_share_new(tile->ctx, out.ring, out.count, &raised.share));
@@ -146,7 +146,7 @@ static cv_status signum(const cv_tile *tile, cv_share out) {
     bool is_float = cv_dtype_kind(operand_dtype(tile)) == CV_KIND_FLOAT;
     cv_share x;
     cv_binary signs;
-    CV_TRY(cv_tile_share(tile, 0, CV_ALLOW_INFINITE, &x));
+    CV_TRY(cv_tile_share(tile, 0, &x));
     cv_share_negate(x, out);
     CV_TRY(cv_signs_of(tile->ctx, (cv_share[]){out, x}, 2,
                        cv_value_bits(scheme, operand_dtype(tile)), &signs));
@@ -164,7 +164,7 @@ static cv_status signum(const cv_tile *tile, cv_share out) {
 static cv_status absolute(const cv_tile *tile, cv_share out) {
     cv_ctx *ctx = tile->ctx;
     cv_share x, is_negative;
-    CV_TRY(cv_tile_share(tile, 0, CV_ALLOW_INFINITE, &x));
+    CV_TRY(cv_tile_share(tile, 0, &x));
     CV_TRY(cv_rows_new(ctx, 1, tile->count, &is_negative));
     CV_TRY(cv_sign(ctx, x, 0, cv_value_bits(cv_ctx_scheme(ctx), operand_dtype(tile)), is_negative));
     CV_TRY(cv_times_bit(ctx, is_negative, x, out));
@@ -177,7 +177,7 @@ static cv_status absolute(const cv_tile *tile, cv_share out) {
 static cv_status select_by_public(const cv_tile *tile, cv_share if_set, cv_share if_clear,
                                   cv_share out) {
     uint8_t *row, *words;
-    CV_TRY(cv_tile_words(tile, 0, CV_FINITE_ONLY, &row));
+    CV_TRY(cv_tile_words(tile, 0, &row));
     words = row;
     if (out.ring != &cv_boolean_ring) {
         CV_TRY(cv_words_new(tile->ctx, out.ring, out.count, &words));
@@ -191,11 +191,11 @@ static cv_status select_by_public(const cv_tile *tile, cv_share if_set, cv_share
 
 static cv_status select_by_operand(const cv_tile *tile, cv_share out) {
     cv_share condition, if_set, if_clear;
-    CV_TRY(cv_tile_share(tile, 1, CV_ALLOW_INFINITE, &if_set));
-    CV_TRY(cv_tile_share(tile, 2, CV_ALLOW_INFINITE, &if_clear));
+    CV_TRY(cv_tile_share(tile, 1, &if_set));
+    CV_TRY(cv_tile_share(tile, 2, &if_clear));
     if (tile->operands[0]->layout.visibility == CV_PUBLIC)
         return select_by_public(tile, if_set, if_clear, out);
-    CV_TRY(cv_tile_share(tile, 0, CV_FINITE_ONLY, &condition));
+    CV_TRY(cv_tile_share(tile, 0, &condition));
     return cv_select(tile->ctx, condition, if_set, if_clear, out);
 }
 

@@ -21,7 +21,7 @@ cv_status cv_tensor_new_here(const cv_ctx *ctx, const cv_type *type, cv_visibili
 
 static cv_status share_tile(const cv_tile *tile, cv_share out) {
     cv_share x;
-    CV_TRY(cv_tile_share(tile, 0, CV_ALLOW_INFINITE, &x));
+    CV_TRY(cv_tile_share(tile, 0, &x));
     cv_share_copy(x, out);
     return CV_OK;
 }

@@ -29,7 +29,7 @@ static cv_status offset_of(const cv_tile *tile, cv_share x, cv_share *out) {
 static cv_status round_tile(const cv_tile *tile, cv_share out) {
     unsigned fraction_bits = cv_ctx_scheme(tile->ctx)->fraction_bits;
     cv_share x, raised;
-    CV_TRY(cv_tile_share(tile, 0, CV_FINITE_ONLY, &x));
+    CV_TRY(cv_tile_share(tile, 0, &x));
     CV_TRY(offset_of(tile, x, &raised));
     cv_share_add(raised, x, raised);
     CV_TRY(cv_floor_shift(tile->ctx, raised, fraction_bits, out));

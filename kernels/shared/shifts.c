@@ -18,8 +18,8 @@ static unsigned amount_at(const cv_tile *tile, const uint8_t *words, size_t inde
 static cv_status left_by_public(const cv_tile *tile, cv_share out) {
     cv_share x;
     uint8_t *words;
-    CV_TRY(cv_tile_share(tile, 0, CV_FINITE_ONLY, &x));
-    CV_TRY(cv_tile_words(tile, 1, CV_FINITE_ONLY, &words));
+    CV_TRY(cv_tile_share(tile, 0, &x));
+    CV_TRY(cv_tile_words(tile, 1, &words));
     for (size_t i = 0; i < tile->count; i++)
         cv_ring_set(x.ring, words, i, (cv_word)1 << amount_at(tile, words, i));
     cv_share_times_words(x, words, out);
@@ -30,7 +30,7 @@ static cv_status left_by_public(const cv_tile *tile, cv_share out) {
 static cv_status right_by(const cv_tile *tile, unsigned amount, cv_share out) {
     cv_integer type = cv_integer_of(tile);
     cv_share x;
-    CV_TRY(cv_tile_share(tile, 0, CV_FINITE_ONLY, &x));
+    CV_TRY(cv_tile_share(tile, 0, &x));
     cv_share_zero(out);
     if (amount == type.bits && !is_arithmetic(tile))
         return CV_OK;
@@ -88,7 +88,7 @@ static cv_status right_by_each(const cv_tile *tile, const uint8_t *amounts, cv_s
 
 static cv_status right_by_public(const cv_tile *tile, cv_share out) {
     uint8_t *words;
-    CV_TRY(cv_tile_words(tile, 1, CV_FINITE_ONLY, &words));
+    CV_TRY(cv_tile_words(tile, 1, &words));
     unsigned first = amount_at(tile, words, 0);
     bool is_uniform = true;
     for (size_t i = 0; i < tile->count; i++) {

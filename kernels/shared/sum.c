@@ -12,7 +12,7 @@ static cv_status add_rows(const cv_tile *tile, cv_share totals) {
         void *mark = cv_ctx_mark(tile->ctx);
         cv_share terms;
         rows.count = CV_MIN(totals.count, end - rows.start);
-        CV_TRY(cv_tile_share(&rows, 0, CV_FINITE_ONLY, &terms));
+        CV_TRY(cv_tile_share(&rows, 0, &terms));
         cv_share_add(terms, totals, totals);
         CV_TRY(cv_ctx_rewind(tile->ctx, mark, cv_ctx_pause(tile->ctx)));
     }
@@ -31,7 +31,7 @@ static cv_status add_columns(const cv_tile *tile, cv_share out) {
         size_t half = rows / 2 * out.count;
         cv_share_add(cv_share_slice(totals, rows * out.count - half, half), totals, totals);
     }
-    CV_TRY(cv_tile_share(tile, 1, CV_FINITE_ONLY, &initial));
+    CV_TRY(cv_tile_share(tile, 1, &initial));
     cv_share_add(initial, totals, out);
     return CV_OK;
 }
@@ -40,8 +40,9 @@ static cv_status add_columns(const cv_tile *tile, cv_share out) {
 static cv_status sum(const cv_call *call, cv_tensor *held[2]) {
     CV_TRY(cv_promote(call->ctx, call->operands[0], CV_SECRET, &held[0]));
     CV_TRY(cv_reduce_operand(call->op, held[0], &held[1]));
-    return cv_map_tiles(call->ctx, (cv_tensor *[]){held[1], call->operands[1]}, &call->op->results.at[0]->type,
-                        (cv_tiled){.kernel = add_columns}, &call->results[0]);
+    return cv_map_tiles(call->ctx, (cv_tensor *[]){held[1], call->operands[1]},
+                        &call->op->results.at[0]->type, (cv_tiled){.kernel = add_columns},
+                        &call->results[0]);
 }
 
 cv_status cv_shared_sum(const cv_call *call) {

@@ -31,14 +31,12 @@ cv_status cv_refuse_public(const cv_scheme *scheme, double value) {
                    value, cv_range_bits(scheme));
 }
 
-cv_status cv_tile_words(const cv_tile *tile, size_t operand, cv_infinities infinities,
-                        uint8_t **out) {
+cv_status cv_tile_words(const cv_tile *tile, size_t operand, uint8_t **out) {
     const cv_tensor *x = tile->operands[operand];
     if (x->type.dtype == CV_I1)
         return read_row(tile, operand, 0, out);
     const cv_scheme *scheme = cv_ctx_scheme(tile->ctx);
     unsigned keep = x->layout.visibility == CV_PUBLIC ? CV_KEEP_TINY : 0;
-    (void)infinities;
     cv_tile distinct = *tile;
     distinct.count = cv_tensor_is_splat(x) ? 1 : tile->count;
     const uint8_t *elements;
@@ -50,20 +48,18 @@ cv_status cv_tile_words(const cv_tile *tile, size_t operand, cv_infinities infin
     return CV_OK;
 }
 
-static cv_status share_clear(const cv_tile *tile, size_t operand, cv_infinities infinities,
-                             cv_share out) {
+static cv_status share_clear(const cv_tile *tile, size_t operand, cv_share out) {
     const cv_layout *layout = &tile->operands[operand]->layout;
     uint8_t *words = NULL;
     if (layout->planes > 0)
-        CV_TRY(cv_tile_words(tile, operand, infinities, &words));
+        CV_TRY(cv_tile_words(tile, operand, &words));
     if (cv_is_private(layout->visibility))
         return cv_input(tile->ctx, (unsigned)layout->visibility, words, out);
     cv_constant(tile->ctx, words, out);
     return CV_OK;
 }
 
-cv_status cv_tile_share(const cv_tile *tile, size_t operand, cv_infinities infinities,
-                        cv_share *out) {
+cv_status cv_tile_share(const cv_tile *tile, size_t operand, cv_share *out) {
     const cv_tensor *x = tile->operands[operand];
     const cv_ring *ring = cv_ring_of(cv_ctx_scheme(tile->ctx), x->type.dtype);
     bool is_row = x->type.dtype == CV_I1;
@@ -71,7 +67,7 @@ cv_status cv_tile_share(const cv_tile *tile, size_t operand, cv_infinities infin
     if (x->layout.visibility != CV_SECRET) {
         CV_TRY(cv_share_new(tile->ctx, ring, count, out));
         void *mark = cv_ctx_mark(tile->ctx);
-        return cv_ctx_rewind(tile->ctx, mark, share_clear(tile, operand, infinities, *out));
+        return cv_ctx_rewind(tile->ctx, mark, share_clear(tile, operand, *out));
     }
     *out = (cv_share){.ring = ring, .count = count, .parts = x->layout.planes};
     for (unsigned i = 0; i < out->parts; i++)
@@ -80,10 +76,10 @@ cv_status cv_tile_share(const cv_tile *tile, size_t operand, cv_infinities infin
     return CV_OK;
 }
 
-cv_status cv_tile_pair(const cv_tile *tile, cv_infinities infinities, cv_share *x, cv_share *y) {
-    CV_TRY(cv_tile_share(tile, 0, infinities, x));
+cv_status cv_tile_pair(const cv_tile *tile, cv_share *x, cv_share *y) {
+    CV_TRY(cv_tile_share(tile, 0, x));
     if (tile->operands[1] != tile->operands[0])
-        return cv_tile_share(tile, 1, infinities, y);
+        return cv_tile_share(tile, 1, y);
     *y = *x;
     return CV_OK;
 }

@@ -17,22 +17,17 @@ typedef struct cv_tile {
     const void *argument; /* from cv_tiled */
 } cv_tile;
 
-/* Whether an op treats an infinity as the clear does, by only comparing or moving it. */
-typedef enum cv_infinities { CV_FINITE_ONLY, CV_ALLOW_INFINITE } cv_infinities;
-
 /* An operand of any visibility as a share; one row if it is an i1. A private one costs a round. */
-cv_status cv_tile_share(const cv_tile *tile, size_t operand, cv_infinities infinities,
-                        cv_share *out);
+cv_status cv_tile_share(const cv_tile *tile, size_t operand, cv_share *out);
 
 /* Operands 0 and 1. */
-cv_status cv_tile_pair(const cv_tile *tile, cv_infinities infinities, cv_share *x, cv_share *y);
+cv_status cv_tile_pair(const cv_tile *tile, cv_share *x, cv_share *y);
 
 /* One plane of an operand that this party holds. */
 cv_status cv_tile_plane(const cv_tile *tile, size_t operand, unsigned plane, const uint8_t **out);
 
 /* The words, or the row, of an operand that this party holds in the clear. */
-cv_status cv_tile_words(const cv_tile *tile, size_t operand, cv_infinities infinities,
-                        uint8_t **out);
+cv_status cv_tile_words(const cv_tile *tile, size_t operand, uint8_t **out);
 
 /* Refuses a public float that may not meet a secret here. */
 cv_status cv_refuse_public(const cv_scheme *scheme, double value);

@@ -34,7 +34,7 @@ static bool needs_positions(const cv_sort_table *table) {
 static cv_status extend_tile(const cv_tile *tile, cv_share out) {
     cv_dtype dtype = tile->operands[0]->type.dtype;
     cv_share x;
-    CV_TRY(cv_tile_share(tile, 0, CV_FINITE_ONLY, &x));
+    CV_TRY(cv_tile_share(tile, 0, &x));
     return cv_extend(tile->ctx, x, cv_dtype_bits(dtype), cv_dtype_kind(dtype) == CV_KIND_SIGNED,
                      out);
 }
@@ -65,7 +65,7 @@ static cv_status less_tile(const cv_tile *tile, cv_share out) {
     cv_kind kind = cv_dtype_kind(dtype);
     unsigned bits = cv_value_bits(scheme, dtype) + is_narrow(scheme, dtype);
     cv_share x, y, difference;
-    CV_TRY(cv_tile_pair(tile, CV_ALLOW_INFINITE, &x, &y));
+    CV_TRY(cv_tile_pair(tile, &x, &y));
     CV_TRY(cv_share_new(tile->ctx, x.ring, x.count, &difference));
     cv_share_subtract(x, y, difference);
     if (kind == CV_KIND_BOOL)
@@ -163,11 +163,11 @@ static cv_status exchange_tile(cv_ctx *ctx, void *argument, size_t start, size_t
     const network *work = argument;
     cv_tile verdicts = {ctx, work->verdicts, ctx->op, start, .count = count};
     exchanging tile = {work, start, .count = count};
-    CV_TRY(cv_tile_share(&verdicts, 2 * work->criteria - 2, CV_FINITE_ONLY, &tile.exchanges));
+    CV_TRY(cv_tile_share(&verdicts, 2 * work->criteria - 2, &tile.exchanges));
     for (size_t criterion = work->criteria - 1; criterion-- > 0;) {
         cv_share high_first, low_first, decides, otherwise = tile.exchanges;
-        CV_TRY(cv_tile_share(&verdicts, 2 * criterion, CV_FINITE_ONLY, &high_first));
-        CV_TRY(cv_tile_share(&verdicts, 2 * criterion + 1, CV_FINITE_ONLY, &low_first));
+        CV_TRY(cv_tile_share(&verdicts, 2 * criterion, &high_first));
+        CV_TRY(cv_tile_share(&verdicts, 2 * criterion + 1, &low_first));
         CV_TRY(cv_rows_new(ctx, 1, count, &decides));
         CV_TRY(cv_rows_new(ctx, 1, count, &tile.exchanges));
         cv_share_add(high_first, low_first, decides);

@@ -78,7 +78,7 @@ static cv_status split_key(cv_ctx *ctx, void *argument, size_t index, size_t one
     cv_share x, rows = rows_at(tile->rows, tile->count, bits_from(table, index + 1), bits);
     CV_TRY(
         cv_tile_share(&(cv_tile){ctx, table->columns, ctx->op, tile->start, .count = tile->count},
-                      key.operand, CV_ALLOW_INFINITE, &x));
+                      key.operand, &x));
     if (kind == CV_KIND_BOOL)
         cv_share_copy(x, rows);
     else

@@ -101,7 +101,7 @@ static cv_status sort_at_owner(cv_sort_table *table, cv_visibility owner) {
 static cv_status raise_nan(const cv_tile *tile, cv_share out) {
     cv_word nan_word = cv_extreme_word(out.ring, NAN);
     cv_share x, is_lowest;
-    CV_TRY(cv_tile_share(tile, 0, CV_ALLOW_INFINITE, &x));
+    CV_TRY(cv_tile_share(tile, 0, &x));
     CV_TRY(cv_rows_new(tile->ctx, 1, tile->count, &is_lowest));
     cv_share_copy(x, out);
     CV_TRY(cv_add_word(tile->ctx, nan_word - 1, out));

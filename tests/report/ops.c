@@ -14,14 +14,18 @@ static bool has_kernel(cv_opcode code, cv_dtype dtype, cv_visibility visibility)
     cv_value *operands[MOST_OPERANDS] = {&operand, &operand, &operand}, *results[] = {&result};
     if (code == CV_OP_BITCAST_CONVERT && dtype != CV_I1)
         result.type.dtype = dtype == CV_I32 ? CV_U32 : CV_I32;
-    cv_op op = {code, {.at = operands, .count = MOST_OPERANDS}, {.at = results, .count = 1}, .visibility = visibility};
+    cv_op op = {code,
+                {.at = operands, .count = MOST_OPERANDS},
+                {.at = results, .count = 1},
+                .visibility = visibility};
     const char *lack;
     return cv_kernel_for(&op, &lack) != NULL;
 }
 
 static const char *cell(cv_opcode code, cv_dtype dtype) {
-    bool takes = code == CV_OP_IS_FINITE ? dtype == CV_F32
-                                         : code == CV_OP_COMPARE || cv_opcode_gives(code, cv_dtype_kind(dtype));
+    bool takes = code == CV_OP_IS_FINITE
+                     ? dtype == CV_F32
+                     : code == CV_OP_COMPARE || cv_opcode_gives(code, cv_dtype_kind(dtype));
     if (!takes)
         return "";
     if (!has_kernel(code, dtype, CV_PUBLIC))

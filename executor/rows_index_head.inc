@@ -1,2 +1,0 @@
-/* Includes and predicates for those rows. */
-#include "kernels/index/index.h"

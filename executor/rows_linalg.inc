@@ -1,1 +1,0 @@
-/* Rows of the kernel table. */

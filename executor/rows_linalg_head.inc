@@ -1,1 +1,0 @@
-/* Includes and predicates for those rows. */
