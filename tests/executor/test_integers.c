@@ -14,8 +14,6 @@ static size_t count;
 
 #define T "tensor<#x$>"
 #define R "tensor<#x?>"
-#define FOR_EACH_INTEGER(t) \
-    for (const cv_dtype *t = integers; t < integers + CV_COUNT(integers); t++)
 
 /* Every pair of edges, then numbers of every size and either sign. */
 static void choose_integers(cv_dtype dtype, size_t how_many) {
@@ -103,7 +101,7 @@ static void check_op(const char *name, const char *rest, cv_dtype dtype, size_t 
 #define BINARY ", %b) : (" T ", " T ")"
 
 static void check_binary(const char *name) {
-    FOR_EACH_INTEGER(t) {
+    for (const cv_dtype *t = integers; t < integers + CV_COUNT(integers); t++) {
         choose_integers(*t, COUNT);
         check_op(name, BINARY, *t, 0, CV_COUNT(mixes) - 1);
     }
@@ -111,7 +109,7 @@ static void check_binary(const char *name) {
 
 /* By one public value for all elements. */
 static void check_by(const char *name, const int64_t *values, size_t value_count) {
-    FOR_EACH_INTEGER(t) {
+    for (const cv_dtype *t = integers; t < integers + CV_COUNT(integers); t++) {
         for (size_t i = 0; i < value_count; i++) {
             choose_integers(*t, COUNT);
             fill_second(*t, (uint64_t)values[i]);
@@ -131,7 +129,7 @@ static void logic(void **state) {
 
 static void counts_and_signs(void **state) {
     (void)state;
-    FOR_EACH_INTEGER(t) {
+    for (const cv_dtype *t = integers; t < integers + CV_COUNT(integers); t++) {
         choose_integers(*t, COUNT);
         check_op("stablehlo.popcnt", UNARY, *t, 0, 0);
         check_op("stablehlo.count_leading_zeros", UNARY, *t, 0, 0);
@@ -178,7 +176,7 @@ static void several_tiles(void **state) {
 
 static void order_with_noise(void **state) {
     (void)state;
-    FOR_EACH_INTEGER(t) {
+    for (const cv_dtype *t = integers; t < integers + CV_COUNT(integers); t++) {
         choose_integers(*t, COUNT);
         check("%n = stablehlo.not %a : " T "\n%m = stablehlo.multiply %a, %a : " T
               "\n%r = stablehlo.clamp %n, %b, %m : " T,
@@ -218,7 +216,7 @@ static void rounding(void **state) {
 
 static void conversions_saturate(void **state) {
     (void)state;
-    FOR_EACH_INTEGER(t) {
+    for (const cv_dtype *t = integers; t < integers + CV_COUNT(integers); t++) {
         choose_floats();
         check(CONVERT, CV_F64, *t, 0, 0);
         check("%x = stablehlo.convert %a : (" T ") -> " R "\n%k = stablehlo.constant dense<9> : " R
