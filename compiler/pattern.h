@@ -16,19 +16,13 @@ typedef struct cv_pattern {
 
 /* Initializers. Name each op of a pattern: clang-tidy takes exponential time over nested ones. */
 
+// clang-format off
 /* A constant, perhaps broadcast or converted, whose elements are all this number once rounded. */
-#define CV_NUMBER(number)                                        \
-    {                                                            \
-        .kind = CV_PATTERN_NUMBER, .numbers = (const double[]) { \
-            number                                               \
-        }                                                        \
-    }
+#define CV_NUMBER(number) {.kind = CV_PATTERN_NUMBER, .numbers = (const double[]){number}}
 
 /* The operands of ADD and MULTIPLY may come in either order. COMPARE is always "less than". */
-#define CV_APPLY(name, ...)                                                      \
-    {                                                                            \
-        .kind = CV_PATTERN_OP, .code = CV_OP_##name, .operands = { __VA_ARGS__ } \
-    }
+#define CV_APPLY(name, ...) {.kind = CV_PATTERN_OP, .code = CV_OP_##name, .operands = {__VA_ARGS__}}
+// clang-format on
 
 /* By Horner's rule: (a * t + b) * t + c for the coefficients a, b, c. */
 #define CV_POLYNOMIAL(t, ...)                                                                     \
@@ -36,6 +30,9 @@ typedef struct cv_pattern {
         .kind = CV_PATTERN_POLYNOMIAL, .operands = {t}, .numbers = (const double[]){__VA_ARGS__}, \
         .number_count = CV_COUNT(((const double[]){__VA_ARGS__}))                                 \
     }
+
+/* Whether `value` is a constant, perhaps broadcast or converted, with one number throughout. */
+bool cv_find_number(const cv_value *value, double *out);
 
 /* The x for which the pattern computes `value`, or NULL. The ops are verified. The time that this
  * takes is bounded by the pattern alone. */
