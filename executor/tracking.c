@@ -62,7 +62,8 @@ cv_status cv_track_op(const cv_scope *scope, const cv_step *step, const cv_call 
     return CV_OK;
 }
 
-static cv_extremes argument_flags(const cv_tracking *tracking, const cv_op *op, const cv_block *region, size_t index) {
+static cv_extremes argument_flags(const cv_tracking *tracking, const cv_op *op,
+                                  const cv_block *region, size_t index) {
     if (op->code == CV_OP_WHILE)
         return tracking->results[index];
     if (op->code != CV_OP_SELECT_AND_SCATTER)
@@ -75,7 +76,8 @@ void cv_track_arguments(const cv_tracking *tracking, const cv_call *call, cv_sco
     const cv_block *block = region->plan->block;
     for (size_t i = 0; i < block->arguments.count; i++)
         if (cv_dtype_kind(block->arguments.at[i]->type.dtype) == CV_KIND_FLOAT)
-            cv_scope_find(region, block->arguments.at[i])->extremes = argument_flags(tracking, call->op, block, i);
+            cv_scope_find(region, block->arguments.at[i])->extremes =
+                argument_flags(tracking, call->op, block, i);
 }
 
 void cv_track_returns(cv_tracking *tracking, const cv_call *call, const cv_scope *region) {

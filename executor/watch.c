@@ -41,6 +41,12 @@ static bool is_product(const cv_op *op) {
     }
 }
 
+/* Whether an infinity is the op's value at some number, and not an overflow. */
+static bool has_pole(const cv_op *op) {
+    return op->code == CV_OP_DIVIDE || op->code == CV_OP_RSQRT || op->code == CV_OP_POWER ||
+           op->code == CV_OP_LOG || op->code == CV_OP_LOG_PLUS_ONE || op->code == CV_OP_ATANH;
+}
+
 static bool computes(const cv_op *op) {
     return cv_opcode_is_elementwise(op->code) || op->code == CV_OP_DOT_GENERAL ||
            op->code == CV_OP_CONVOLUTION || is_plain_sum(op);
@@ -111,11 +117,11 @@ static cv_status compare(const cv_call *call, cv_tensor *words, const cv_tensor 
              is_extreme_word(scheme->ring, cv_ring_get(scheme->ring, words->plane[0], i))))
             continue;
         cv_status status = out_of_range(scheme, value, is_of_product);
-        if (isfinite(value))
+        if (!isnan(value) && !(isinf(value) && has_pole(call->op)))
             return status;
         cv_error_keep(&call->ctx->session->first_nan, cv_op_annotate(status, call->op));
-        cv_ring_set(scheme->ring, words->plane[0], i, cv_extreme_word(scheme->ring, NAN));
-        *flags |= CV_MAY_BE_HIGH | CV_MAY_BE_VAST | CV_MAY_BE_NAN;
+        cv_ring_set(scheme->ring, words->plane[0], i, cv_extreme_word(scheme->ring, value));
+        *flags = CV_MAY_BE_ANYTHING;
     }
     return CV_OK;
 }
@@ -153,7 +159,7 @@ cv_status cv_watch_range(const cv_call *call, cv_extremes *results) {
     }
     bool has_body = op->region_count > 0 && op->code != CV_OP_CASE;
     if (has_body && call->ctx->session->first_nan.code != CV_OK)
-        results[0] |= CV_MAY_BE_HIGH | CV_MAY_BE_VAST | CV_MAY_BE_NAN;
+        results[0] = CV_MAY_BE_ANYTHING;
     return has_body && results[0] == 0 ? watch_words(cv_ctx_scheme(call->ctx), call->results)
                                        : CV_OK;
 }
@@ -163,7 +169,8 @@ cv_status cv_watch_result(cv_ctx *ctx, const cv_tensor *result) {
     if (cv_dtype_kind(result->type.dtype) != CV_KIND_FLOAT)
         return CV_OK;
     for (size_t i = 0; i < cv_type_count(&result->type); i++)
-        if (size_of(ring, cv_ring_get(ring, result->plane[0], i)) == cv_extreme_word(ring, NAN))
+        if (size_of(ring, cv_ring_get(ring, result->plane[0], i)) >=
+            cv_extreme_word(ring, INFINITY))
             return cv_error_raise(&ctx->session->first_nan);
     return CV_OK;
 }

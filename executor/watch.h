@@ -5,8 +5,8 @@
 #include "kernels/extremes/extremes.h"
 
 /* After a secret op's kernel. Fails with the first value that left the range. A value outside a
- * function's domain, which a select may yet discard, becomes NaN instead, with `results` flagged
- * and the session's `first_nan` saying where. */
+ * function's domain, which a select may yet discard, becomes NaN or infinite instead, with
+ * `results` flagged and the session's `first_nan` saying where. */
 cv_status cv_watch_range(const cv_call *call, cv_extremes *results);
 
 /* Fails with `first_nan` if that has reached this dense result. */

@@ -213,7 +213,8 @@ static bool only_chooses(const cv_op *op) {
     return true;
 }
 
-static cv_extremes through_regions(const cv_op *op, const cv_extremes *operands, cv_extremes in_regions, cv_extremes all) {
+static cv_extremes through_regions(const cv_op *op, const cv_extremes *operands,
+                                   cv_extremes in_regions, cv_extremes all) {
     cv_opcode code;
     if ((op->code == CV_OP_REDUCE || op->code == CV_OP_REDUCE_WINDOW) &&
         cv_reduce_applies(op, &code)) {
@@ -261,7 +262,8 @@ cv_extremes cv_extremes_of_result(const cv_call *call, const cv_extremes *operan
     if (all == 0 || !is_float(&op->results.at[index]->type))
         return 0;
     if (op->region_count > 0)
-        return op->code == CV_OP_SORT ? operands[index] : through_regions(op, operands, in_regions, all);
+        return op->code == CV_OP_SORT ? operands[index]
+                                      : through_regions(op, operands, in_regions, all);
     switch (cv_rule_of(op)) {
     case CV_RULE_MOVES:
     case CV_RULE_ROUNDS:

@@ -74,6 +74,15 @@ static void a_division_by_0_counts_only_if_it_is_used(void **state) {
     assert_true(second_result() == 5);
 }
 
+static void the_logarithm_of_0_is_a_mask_but_an_overflow_is_not(void **state) {
+    (void)state;
+    const char *program = MAIN("%l = stablehlo.log %y : " T "\n%s = stablehlo.add %l, %x : " T
+                               "\n%r = stablehlo.exponential %s : " T);
+    assert_ok(run(program, 5, 0, CV_SECRET));
+    assert_true(second_result() == 0);
+    assert_fails(run(program, 500, 1, CV_SECRET), CV_ERR_RANGE, "exponential: the value inf");
+}
+
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
 int main(void) {
@@ -81,6 +90,7 @@ int main(void) {
         TEST(a_product_that_wraps_is_named),
         TEST(sums_have_the_whole_range),
         TEST(a_matrix_product_is_watched),
+        TEST(the_logarithm_of_0_is_a_mask_but_an_overflow_is_not),
         TEST(a_division_by_0_counts_only_if_it_is_used),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
