@@ -94,6 +94,7 @@ static cv_status call_kernel(running *state, const cv_call *call) {
     for (size_t i = 0; i < op->operands.count; i++)
         CV_TRY(cv_witness_public(call->ctx, call->operands[i]));
     CV_TRY(cv_run_with_extremes(call, state->step->kernel, state->tracking.operands));
+    cv_track_end(&state->tracking, op);
     bool is_plain = cv_ctx_scheme(call->ctx)->protocol->is_plain;
     return is_plain ? cv_watch_range(call, state->tracking.results) : CV_OK;
 }

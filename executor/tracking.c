@@ -92,5 +92,13 @@ void cv_track_returns(cv_tracking *tracking, const cv_call *call, const cv_scope
             destination != CV_PUBLIC ? flags_into(region, block->results.at[i], destination) : 0;
         if (is_followed(op))
             tracking->results[i] = flags | (op->code == CV_OP_CASE ? tracking->results[i] : 0);
+        else
+            tracking->made |= flags & ~tracking->body;
     }
+}
+
+void cv_track_end(cv_tracking *tracking, const cv_op *op) {
+    for (size_t i = 0; tracking->made != 0 && i < op->results.count; i++)
+        if (cv_dtype_kind(op->results.at[i]->type.dtype) == CV_KIND_FLOAT)
+            tracking->results[i] = CV_MAY_BE_ANYTHING;
 }

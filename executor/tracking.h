@@ -8,6 +8,7 @@
 typedef struct cv_tracking {
     cv_extremes *operands, *results; /* a loop's results are its values so far */
     cv_extremes body;                /* of the arguments of any region but a loop's */
+    cv_extremes made;                /* by the body itself, from public values */
 } cv_tracking;
 
 /* Before the kernel. The arrays are temporaries of the call's context. */
@@ -17,5 +18,8 @@ cv_status cv_track_op(const cv_scope *scope, const cv_step *step, const cv_call 
 /* As a region of the call starts, and once its ops have run. */
 void cv_track_arguments(const cv_tracking *tracking, const cv_call *call, cv_scope *region);
 void cv_track_returns(cv_tracking *tracking, const cv_call *call, const cv_scope *region);
+
+/* After the kernel. */
+void cv_track_end(cv_tracking *tracking, const cv_op *op);
 
 #endif

@@ -1,33 +1,30 @@
 /* A kernel takes extremes for numbers, and gives noise where it meets one. This finds those places
  * in secret and overwrites them. A finite mask keeps its size through sums and products, as it does
  * in floating point beside numbers that are far smaller. */
+#include "kernels/extremes/mend.h"
+
 #include <math.h>
 
 #include "graph/number.h"
-#include "kernels/body.h"
 #include "kernels/extremes/probe.h"
 #include "kernels/extremes/rules.h"
-#include "kernels/shared/promote.h"
-#include "kernels/shared/tile.h"
-#include "kernels/view.h"
-
-enum { MOST_OPERANDS = 3, TILE = 2048 };
 
 /* The operands of an op, in one tile. */
 typedef struct suspects {
     cv_ctx *ctx;
     const cv_op *op;
     size_t count;
-    cv_share x[MOST_OPERANDS];
+    cv_share x[CV_MOST_MENDED];
     const cv_extremes *flags;
     cv_probe probe;
+    const cv_tile *tile;
 } suspects;
 
 typedef void question(cv_probe *probe, cv_share x, cv_extremes flags, cv_share *answer);
 
 /* Runs the probe, with one more question: whether `ask` holds for any operand. */
 static cv_status run_with_any(suspects *in, question *ask, cv_share *any) {
-    cv_share answers[MOST_OPERANDS];
+    cv_share answers[CV_MOST_MENDED];
     for (size_t i = 0; i < in->count; i++)
         ask(&in->probe, in->x[i], in->flags[i], &answers[i]);
     CV_TRY(cv_probe_run(in->ctx, &in->probe));
@@ -55,6 +52,16 @@ static cv_status mend_one(suspects *in, cv_rule rule, cv_share out) {
         return poison(in, where, out);
     bool holds = rule == CV_RULE_COMPARES && cv_op_int(in->op, CV_ATTR_DIRECTION) == CV_NE;
     return cv_overwrite_with(in->ctx, where, holds ? 0xff : 0, out);
+}
+
+/* The root of a huge mask is still one, but its logarithm would not be. */
+static cv_status mend_growth(suspects *in, cv_share out) {
+    cv_share stays, any;
+    (in->op->code == CV_OP_SQRT ? cv_ask_extreme : cv_ask_not_finite)(
+        &in->probe, in->x[0], in->flags[0] & ~CV_MAY_BE_LOW, &stays);
+    CV_TRY(run_with_any(in, cv_ask_extreme, &any));
+    CV_TRY(poison(in, any, out));
+    return cv_overwrite(in->ctx, stays, in->x[0], out);
 }
 
 /* x ± y is whichever is the larger in size, which is y where the sum and the difference differ in
@@ -101,27 +108,62 @@ static cv_status keep_signed(const suspects *in, cv_share is_extreme, cv_share x
     return cv_overwrite(in->ctx, is_extreme, turned, out);
 }
 
-/* Times 0, a mask is 0 and an infinity NaN. A NaN, or of two extremes one that is not finite, wins.
+/* Whether the other factor is so small that the product with factor `side` is a number in range.
+ * For a secret extreme that takes a 0; a public one is known, and the kernel has used it exactly.
  */
+static cv_status ask_product_fits(suspects *in, size_t side, cv_share *answer) {
+    const cv_tensor *factor = in->tile->operands[side];
+    cv_share other = in->x[1 - side], bound, room;
+    if (factor->layout.visibility != CV_PUBLIC) {
+        cv_ask_zero(&in->probe, other, answer);
+        return CV_OK;
+    }
+    const uint8_t *elements;
+    uint8_t *words;
+    CV_TRY(cv_tile_plane(in->tile, side, 0, &elements));
+    CV_TRY(cv_words_new(in->ctx, other.ring, other.count, &words));
+    double limit = (double)cv_extreme_word(other.ring, 0), value;
+    for (size_t i = 0; i < other.count; i++) {
+        cv_floats_load(&value, elements + i * factor->layout.element_size, factor->type.dtype, 1);
+        cv_ring_set(other.ring, words, i,
+                    fabs(value) > 2 && fabs(value) < limit ? (cv_word)ceil(limit / fabs(value))
+                                                           : 1);
+    }
+    CV_TRY(cv_share_new(in->ctx, other.ring, other.count, &bound));
+    CV_TRY(cv_share_new(in->ctx, other.ring, 2 * other.count, &room));
+    cv_constant(in->ctx, words, bound);
+    cv_ask_within(&in->probe, other, bound, room, answer);
+    return CV_OK;
+}
+
+/* Takes from `*answer` the places where `other` holds too. */
+static cv_status unless(cv_ctx *ctx, cv_share other, const cv_share *answer) {
+    cv_share both;
+    CV_TRY(cv_both(ctx, *answer, other, &both));
+    if (both.count > 0)
+        cv_share_add(*answer, both, *answer);
+    return CV_OK;
+}
+
+/* Times 0, a mask is the kernel's 0 and an infinity NaN. Of two extremes, one that is not finite
+ * wins. */
 static cv_status mend_product(suspects *in, cv_share out) {
-    cv_share extreme[2], not_finite[2], other_negative[2] = {{0}}, other_zero[2] = {{0}}, nan,
-                                        where;
+    cv_share extreme[2], not_finite[2], nan, where;
+    cv_share other_negative[2] = {{0}}, fits[2] = {{0}};
     for (size_t i = 0; i < 2; i++) {
         cv_ask_extreme(&in->probe, in->x[i], in->flags[i], &extreme[i]);
         cv_ask_not_finite(&in->probe, in->x[i], in->flags[i], &not_finite[i]);
         if (in->flags[i] != 0) {
             cv_ask_negative(&in->probe, in->x[1 - i], &other_negative[i]);
-            cv_ask_zero(&in->probe, in->x[1 - i], &other_zero[i]);
+            CV_TRY(ask_product_fits(in, i, &fits[i]));
         }
     }
     CV_TRY(run_with_any(in, cv_ask_nan, &nan));
-    CV_TRY(cv_both(in->ctx, extreme[1], not_finite[0], &where));
-    if (where.count > 0)
-        cv_share_add(extreme[1], where, extreme[1]);
+    CV_TRY(unless(in->ctx, not_finite[0], &extreme[1]));
     for (size_t i = 0; i < 2; i++) {
+        CV_TRY(unless(in->ctx, fits[i], &extreme[i]));
         CV_TRY(keep_signed(in, extreme[i], in->x[i], other_negative[i], out));
-        CV_TRY(cv_overwrite_with(in->ctx, other_zero[i], 0, out));
-        CV_TRY(cv_both(in->ctx, other_zero[i], not_finite[i], &where));
+        CV_TRY(cv_both(in->ctx, fits[i], not_finite[i], &where));
         CV_TRY(cv_either(in->ctx, nan, where, &nan));
     }
     return poison(in, nan, out);
@@ -142,15 +184,17 @@ static cv_status mend_quotient(suspects *in, cv_share out) {
     return poison(in, nan, out);
 }
 
-/* The tile's operands are the op's, and then its kernel's result. */
-static cv_status mend_tile(const cv_tile *tile, cv_share out) {
-    suspects in = {tile->ctx, tile->op, tile->op->operands.count, .flags = tile->argument};
+cv_status cv_mend_tile(const cv_tile *tile, cv_share out) {
+    suspects in = {tile->ctx, tile->op, tile->op->operands.count, .flags = tile->argument,
+                   .tile = tile};
     cv_share unmended;
     for (size_t i = 0; i < in.count; i++)
         CV_TRY(cv_tile_share(tile, i, &in.x[i]));
     CV_TRY(cv_tile_share(tile, in.count, &unmended));
     cv_share_copy(unmended, out);
     cv_rule rule = cv_rule_of(tile->op);
+    if (rule == CV_RULE_GROWS)
+        return mend_growth(&in, out);
     if (rule == CV_RULE_ADDS)
         return mend_sum(&in, out);
     if (rule == CV_RULE_MULTIPLIES)
@@ -158,18 +202,7 @@ static cv_status mend_tile(const cv_tile *tile, cv_share out) {
     return rule == CV_RULE_DIVIDES ? mend_quotient(&in, out) : mend_one(&in, rule, out);
 }
 
-/* The result becomes what `kernel` makes of `operands`. */
-static cv_status remake_result(const cv_call *call, cv_tensor *const *operands,
-                               cv_tile_kernel kernel, const cv_extremes *flags) {
-    cv_tensor *made = NULL;
-    cv_tiled how = {kernel, .tile = TILE, .argument = flags};
-    return cv_tensor_replace(
-        &call->results[0], &made,
-        cv_map_tiles(call->ctx, operands, &call->results[0]->type, how, &made));
-}
-
-/* 1.0 where the operand is an extreme. */
-static cv_status mark_tile(const cv_tile *tile, cv_share out) {
+cv_status cv_mark_extremes(const cv_tile *tile, cv_share out) {
     suspects in = {tile->ctx, tile->op, 1, .flags = tile->argument};
     cv_share where;
     CV_TRY(cv_tile_share(tile, 0, &in.x[0]));
@@ -179,8 +212,7 @@ static cv_status mark_tile(const cv_tile *tile, cv_share out) {
     return CV_OK;
 }
 
-/* Operand 0, but NaN where operand 1 has counted any extreme. */
-static cv_status poison_counted_tile(const cv_tile *tile, cv_share out) {
+cv_status cv_poison_counted(const cv_tile *tile, cv_share out) {
     suspects in = {.ctx = tile->ctx};
     cv_share unmended, count, where;
     CV_TRY(cv_tile_pair(tile, &unmended, &count));
@@ -191,70 +223,4 @@ static cv_status poison_counted_tile(const cv_tile *tile, cv_share out) {
     CV_TRY(cv_probe_run(tile->ctx, &in.probe));
     cv_share_copy(unmended, out);
     return poison(&in, where, out);
-}
-
-/* Counts the extremes that each sum took from one side, by the same op on marks and on ones. `held`
- * takes those two, in the operands' order, the counts, and a single 1. */
-static cv_status mend_contraction(const cv_call *call, cv_kernel kernel, size_t side,
-                                  const cv_extremes *flags, cv_tensor *held[4]) {
-    const cv_type *other = &call->operands[1 - side]->type;
-    CV_TRY(cv_map_tiles(call->ctx, &call->operands[side], &call->operands[side]->type,
-                        (cv_tiled){mark_tile, .tile = TILE, .argument = &flags[side]},
-                        &held[side]));
-    CV_TRY(cv_tensor_new(&(cv_type){.dtype = other->dtype},
-                         cv_clear_layout(other->dtype, CV_PUBLIC), &held[3]));
-    cv_floats_store(held[3]->plane[0], other->dtype, &(double){1}, 1);
-    CV_TRY(cv_view_broadcast(held[3], other, NULL, &held[1 - side]));
-    cv_call counting = *call;
-    counting.operands = held;
-    counting.results = &held[2];
-    CV_TRY(kernel(&counting));
-    return remake_result(call, (cv_tensor *[]){call->results[0], held[2]}, poison_counted_tile,
-                         NULL);
-}
-
-/* An operand with extremes is made secret first, so that the kernel sees only words. */
-static cv_status run_and_mend(const cv_call *call, cv_kernel kernel, const cv_extremes *flags,
-                              cv_tensor **operands) {
-    size_t count = call->op->operands.count;
-    for (size_t i = 0; i < count; i++)
-        CV_TRY(cv_promote(call->ctx, call->operands[i],
-                          flags[i] != 0 ? CV_SECRET : call->operands[i]->layout.visibility,
-                          &operands[i]));
-    cv_call promoted = *call;
-    promoted.operands = operands;
-    CV_TRY(kernel(&promoted));
-    if (cv_rule_of(call->op) != CV_RULE_CONTRACTS) {
-        operands[count] = cv_tensor_retain(call->results[0]);
-        return remake_result(call, operands, mend_tile, flags);
-    }
-    for (size_t side = 0; side < 2; side++) {
-        cv_tensor *held[4] = {NULL};
-        if (flags[side] != 0)
-            CV_TRY(cv_tensors_release(held, CV_COUNT(held),
-                                      mend_contraction(&promoted, kernel, side, flags, held)));
-    }
-    return CV_OK;
-}
-
-cv_status cv_run_with_extremes(const cv_call *call, cv_kernel kernel, const cv_extremes *operands) {
-    cv_extremes flags[MOST_OPERANDS] = {0};
-    bool is_needed = false;
-    for (size_t i = 0; i < call->op->operands.count && i < MOST_OPERANDS; i++) {
-        flags[i] = operands[i] != 0 ? cv_extremes_to_mend(call->op, operands, i) : 0;
-        is_needed |= flags[i] != 0;
-    }
-    if (!is_needed)
-        return kernel(call);
-    cv_tensor *held[MOST_OPERANDS + 1] = {NULL};
-    return cv_tensors_release(held, CV_COUNT(held), run_and_mend(call, kernel, flags, held));
-}
-
-static cv_status all_true(const cv_tile *tile, cv_share out) {
-    cv_share_zero(out);
-    return cv_invert(tile->ctx, out);
-}
-
-cv_status cv_shared_is_finite(const cv_call *call) {
-    return cv_map_op(call, (cv_tiled){.kernel = all_true});
 }

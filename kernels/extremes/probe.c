@@ -19,6 +19,15 @@ void cv_ask_zero(cv_probe *probe, cv_share x, cv_share *answer) {
     ask(probe, x, false, -(cv_word)1, answer);
 }
 
+void cv_ask_within(cv_probe *probe, cv_share x, cv_share bound, cv_share room, cv_share *answer) {
+    cv_share lowered = cv_share_slice(room, 0, x.count),
+             raised = cv_share_slice(room, x.count, x.count);
+    cv_share_subtract(x, bound, lowered);
+    cv_share_add(x, bound, raised);
+    cv_ask_negative(probe, lowered, answer);
+    ask(probe, raised, false, -(cv_word)1, answer);
+}
+
 /* Whether |x| ≥ least, on the sides that `flags` allows. */
 static void ask_beyond(cv_probe *probe, cv_share x, cv_extremes flags, cv_word least,
                        cv_share *answer) {

@@ -103,6 +103,10 @@ cv_rule cv_rule_of(const cv_op *op) {
     case CV_OP_ROUND_NEAREST_AFZ:
     case CV_OP_ROUND_NEAREST_EVEN:
         return CV_RULE_ROUNDS;
+    case CV_OP_SQRT:
+    case CV_OP_LOG:
+    case CV_OP_LOG_PLUS_ONE:
+        return CV_RULE_GROWS;
     case CV_OP_ADD:
     case CV_OP_SUBTRACT:
         return CV_RULE_ADDS;
@@ -137,7 +141,6 @@ cv_extremes cv_extremes_to_mend(const cv_op *op, const cv_extremes *operands, si
     case CV_RULE_TESTS_FINITE:
         needed = CV_MAY_BE_INFINITE | CV_MAY_BE_NAN;
         break;
-    case CV_RULE_MULTIPLIES:
     case CV_RULE_CONTRACTS:
         needed = is_public ? CV_MAY_BE_VAST : SIDES;
         break;
@@ -268,6 +271,8 @@ cv_extremes cv_extremes_of_result(const cv_call *call, const cv_extremes *operan
     case CV_RULE_MOVES:
     case CV_RULE_ROUNDS:
         return through_moves(call, operands, all);
+    case CV_RULE_GROWS:
+        return (all & CV_MAY_BE_INFINITE) | POISON;
     case CV_RULE_ORDERS:
         return through_order(op, operands);
     case CV_RULE_ADDS:

@@ -9,6 +9,7 @@ typedef enum cv_rule {
     CV_RULE_ORDERS, /* the same, but that a NaN wins */
     CV_RULE_LEVELS, /* its kernel gives the function's limits; a NaN stays */
     CV_RULE_ROUNDS, /* an extreme stays as it is */
+    CV_RULE_GROWS,  /* +∞ stays, and any other extreme gives NaN */
     CV_RULE_ADDS,
     CV_RULE_MULTIPLIES,
     CV_RULE_DIVIDES,

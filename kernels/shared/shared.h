@@ -28,7 +28,6 @@ cv_status cv_shared_maximum(const cv_call *call);
 cv_status cv_shared_minimum(const cv_call *call);
 cv_status cv_shared_abs(const cv_call *call);
 
-
 /* A convolution too. */
 cv_status cv_shared_dot_general(const cv_call *call);
 

@@ -78,7 +78,10 @@ cv_status cv_tile_share(const cv_tile *tile, size_t operand, cv_share *out) {
 
 cv_status cv_tile_pair(const cv_tile *tile, cv_share *x, cv_share *y) {
     CV_TRY(cv_tile_share(tile, 0, x));
-    if (tile->operands[1] != tile->operands[0])
+    /* Whether two private tensors are one may depend on their owner's data, and only it can tell.
+     */
+    if (tile->operands[1] != tile->operands[0] ||
+        cv_is_private(tile->operands[0]->layout.visibility))
         return cv_tile_share(tile, 1, y);
     *y = *x;
     return CV_OK;

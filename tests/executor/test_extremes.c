@@ -50,8 +50,8 @@ static void check(const char *body, bool (*is_open)(float a, float b)) {
         const float *got = run(&shared, body, CV_SECRET);
         for (size_t i = 0; i < COUNT; i++) {
             bool are_masks = fabsf(want[i]) > 1e26F && isfinite(got[i]) &&
-                             got[i] * copysignf(1, want[i]) > 1e26F && isfinite(x[i]) &&
-                             isfinite(y[i]);
+                             got[i] * copysignf(1, want[i]) > 1e26F &&
+                             (isfinite(want[i]) || (isfinite(x[i]) && isfinite(y[i])));
             bool is_close =
                 got[i] == want[i] ||
                 (isfinite(want[i]) && fabsf(got[i] - want[i]) <= 1e-5F + 1e-6F * fabsf(want[i]));
@@ -175,6 +175,58 @@ static void a_nan_is_an_error_only_in_a_result(void **state) {
     cv_sim_free(&sim);
 }
 
+#define V "tensor<4xf64>"
+#define FOUR(body) \
+    "func.func @main(%x: " V ", %w: " V ") -> " V " {\n" body "\nreturn %r : " V "\n}"
+
+static const double *run_four(cv_sim *sim, const char *program, const double *secrets,
+                              const double *publics) {
+    assert_ok(
+        cv_sim_run(sim, program, (cv_sim_input[]){{CV_SECRET, secrets}, {CV_PUBLIC, publics}}));
+    return sim->results[0];
+}
+
+static void public_factors_are_exact_wherever_the_product_fits(void **state) {
+    (void)state;
+    cv_sim sim = {0};
+    const char *product = FOUR("%r = stablehlo.multiply %x, %w : " V);
+    const double *got = run_four(&sim, product, (double[]){0x1p20, 1e9, -3, 4},
+                                 (double[]){0x1p-20, 0.5, INFINITY, 1});
+    assert_memory_equal(got, ((double[]){1, 5e8, -INFINITY, 4}), 4 * sizeof *got);
+    got = run_four(&sim, product, (double[]){0, 1, -0x1p-17, -1},
+                   (double[]){-0x1p59, -0x1p59, -0x1p59, -0x1p59});
+    assert_memory_equal(got, ((double[]){0, -0x1p59, 0x1p42, 0x1p59}), 4 * sizeof *got);
+    cv_sim_free(&sim);
+}
+
+static void roots_and_logarithms_keep_infinity(void **state) {
+    (void)state;
+    cv_sim sim = {0};
+    const double *got =
+        run_four(&sim,
+                 FOUR("%s = stablehlo.add %x, %w : " V "\n%q = stablehlo.sqrt %s : " V
+                      "\n%r = stablehlo.log %q : " V),
+                 (double[]){1, 1, 0, -5}, (double[]){0, INFINITY, 1, INFINITY});
+    assert_memory_equal(got, ((double[]){0, INFINITY, 0, INFINITY}), 4 * sizeof *got);
+    cv_sim_free(&sim);
+}
+
+static void an_infinity_made_in_a_body_is_tracked(void **state) {
+    (void)state;
+    cv_sim sim = {0};
+    const double *got = run_four(
+        &sim,
+        FOUR(
+            "%m = \"stablehlo.map\"(%x) <{dimensions = array<i64: 0>}> ({\n^bb0(%a: tensor<f64>):\n"
+            "%z = stablehlo.constant dense<0.0> : tensor<f64>\n%l = stablehlo.log %z : "
+            "tensor<f64>\n%b = stablehlo.add %a, %l : tensor<f64>\n"
+            "stablehlo.return %b : tensor<f64>\n}) : (" V ") -> " V
+            "\n%d = stablehlo.add %m, %m : " V "\n%r = stablehlo.add %d, %d : " V),
+        (double[]){1, 2, 3, 4}, (double[]){0, 0, 0, 0});
+    assert_true(got[0] == -INFINITY);
+    cv_sim_free(&sim);
+}
+
 static void a_private_mask_meets_secrets(void **state) {
     (void)state;
     cv_sim sim = {0};
@@ -211,6 +263,9 @@ int main(void) {
         cmocka_unit_test(reductions_and_loops_carry_them),
         cmocka_unit_test(a_matrix_product_with_one_is_nan),
         cmocka_unit_test(a_nan_is_an_error_only_in_a_result),
+        cmocka_unit_test(public_factors_are_exact_wherever_the_product_fits),
+        cmocka_unit_test(roots_and_logarithms_keep_infinity),
+        cmocka_unit_test(an_infinity_made_in_a_body_is_tracked),
         cmocka_unit_test(a_private_mask_meets_secrets),
         cmocka_unit_test(values_that_cannot_hold_one_pay_nothing),
     };

@@ -204,6 +204,26 @@ static void a_loop_that_runs_once_more_releases_nothing(void **state) {
     cv_sim_free(&sim);
 }
 
+/* At its owner, one branch gives back the very tensor that it captured. */
+static void a_private_branch_does_not_show_in_what_is_sent(void **state) {
+    (void)state;
+    cv_sim sim = {.wire.key_seed = cv_test_random()};
+    uint64_t sizes[2];
+    for (int32_t branch = 0; branch < 2; branch++) {
+        assert_ok(cv_sim_run(
+            &sim,
+            "func.func @main(%c: " I ", %p: " I ", %s: " I ") -> " I " {\n"
+            "%q = \"stablehlo.case\"(%c) ({ stablehlo.return %p : " I " }, {\n"
+            "%d = stablehlo.add %p, %p : " I "\nstablehlo.return %d : " I " }) : (" I ") -> " I "\n"
+            "%r = stablehlo.clamp %p, %q, %s : " I "\nreturn %r : " I "\n}",
+            (cv_sim_input[]){{1, &branch}, {1, &(int32_t){5}}, {CV_SECRET, &(int32_t){50}}}));
+        assert_int_equal(*(int32_t *)sim.results[0], branch == 0 ? 5 : 10);
+        sizes[branch] = transcript(&sim.wire, false);
+    }
+    assert_int_equal(sizes[0], sizes[1]);
+    cv_sim_free(&sim);
+}
+
 static size_t spoiled_plane;
 
 static void spoil_one_bit(size_t input, uint8_t *const pieces[CV_SIM_PARTIES]) {
@@ -301,6 +321,7 @@ int main(void) {
         cmocka_unit_test(party_0_receives_no_data),
         cmocka_unit_test(a_public_value_one_bit_apart_releases_nothing),
         cmocka_unit_test(a_loop_that_runs_once_more_releases_nothing),
+        cmocka_unit_test(a_private_branch_does_not_show_in_what_is_sent),
         cmocka_unit_test(shares_that_disagree_are_refused),
         cmocka_unit_test(a_narrow_input_cannot_smuggle_more),
         cmocka_unit_test(released_pieces_are_fresh_and_cut_to_their_type),
