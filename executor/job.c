@@ -164,8 +164,17 @@ static cv_status make_piece(cv_ctx *ctx, cv_tensor **result, cv_tensor **dense) 
     return scheme->protocol->is_plain ? cv_watch_result(ctx, *result) : CV_OK;
 }
 
+static cv_status check_protocol(cv_job *job, cv_ctx *ctx) {
+    (void)job;
+    return cv_check(ctx);
+}
+
+static cv_status confirm(cv_job *job, cv_ctx *ctx) {
+    (void)ctx;
+    return cv_session_confirm(&job->session);
+}
+
 static cv_status make_pieces(cv_job *job, cv_ctx *ctx) {
-    CV_TRY(cv_check(ctx));
     for (size_t i = 0; i < main_block(job)->results.count; i++) {
         cv_tensor *dense = NULL;
         CV_TRY(cv_tensors_release(&dense, 1, make_piece(ctx, &job->results[i], &dense)));
@@ -174,14 +183,15 @@ static cv_status make_pieces(cv_job *job, cv_ctx *ctx) {
 }
 
 static cv_status run_phases(cv_job *job, cv_ctx *root) {
-    static cv_status (*const phases[])(cv_job *, cv_ctx *) = {check_inputs, execute, make_pieces};
+    static cv_status (*const phases[])(cv_job *, cv_ctx *) = {check_inputs, execute, check_protocol,
+                                                              confirm, make_pieces};
     cv_family family = cv_ctx_family(root);
     for (size_t i = 0; i < CV_COUNT(phases); i++) {
         cv_ctx ctx;
         cv_ctx_fork(family, i, &ctx);
         CV_TRY(cv_ctx_close(&ctx, phases[i](job, &ctx)));
     }
-    return cv_session_confirm(&job->session);
+    return CV_OK;
 }
 
 static void run(void *argument) {

@@ -61,7 +61,7 @@ void cv_session_free(cv_session *session);
  * every fiber that waits for a peer. */
 void cv_session_fail(cv_session *session, cv_status status);
 
-/* The last step, from a fiber: returns once every party has finished well, with the same public
+/* The last exchange, from a fiber: returns once every party has finished well, with the same public
  * values. Nothing may be released before. */
 cv_status cv_session_confirm(cv_session *session);
 
