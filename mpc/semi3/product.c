@@ -1,4 +1,5 @@
 /* Products, as three words that add up to them, and the way back to a share. */
+#include "mpc/primitives.h"
 #include "mpc/semi3/semi3.h"
 
 /* Adds `sign`·2^shift·map(a, b) to the sum, which is then no longer empty. */
@@ -33,6 +34,11 @@ static cv_status difference(cv_ctx *ctx, cv_share x, unsigned shift, uint8_t **o
 static cv_status add_doubled(cv_ctx *ctx, cv_partial *sum, const cv_bilinear *map, cv_share x,
                              cv_share y) {
     bool is_dealer = cv_is_dealer(ctx);
+    if (map == &cv_elementwise && sum->is_empty) {
+        cv_ring_multiply_differences(x.ring, sum->terms.part[0], x.part, y.part, is_dealer ? 0 : 1,
+                                     is_dealer ? -(cv_word)2 : 1, x.count);
+        return CV_OK;
+    }
     uint8_t *a, *b;
     CV_TRY(difference(ctx, x, is_dealer ? 0 : 1, &a));
     CV_TRY(difference(ctx, y, is_dealer ? 0 : 1, &b));

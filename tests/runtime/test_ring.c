@@ -36,6 +36,11 @@ static void loops_match_scalar_arithmetic(void **state) {
         assert_each(ring, cv_ring_add_shifted(ring, out, a, b, shift, COUNT), x + (y << shift));
         assert_each(ring, cv_ring_subtract_shifted(ring, out, a, b, shift, COUNT),
                     x - (y << shift));
+        assert_each(ring,
+                    cv_ring_multiply_differences(
+                        ring, out, (uint8_t *[]){(uint8_t *)a, (uint8_t *)b},
+                        (uint8_t *[]){(uint8_t *)b, (uint8_t *)a}, shift, k, COUNT),
+                    (x - (y << shift)) * (y - (x << shift)) * k);
         assert_each(ring, cv_ring_shift_right(ring, out, a, shift, COUNT), x >> shift);
         assert_each(ring, cv_ring_unless_top(ring, out, a, b, COUNT),
                     x >> (ring->bits - 1) ? 0 : y);
