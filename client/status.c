@@ -8,7 +8,6 @@ covey_status cv_status_export(cv_status status) {
         return COVEY_OK;
     case CV_ERR_INPUT:
     case CV_ERR_LIMIT:
-    case CV_ERR_RANGE:
         return COVEY_ERR_INPUT;
     case CV_ERR_UNSUPPORTED:
         return COVEY_ERR_UNSUPPORTED;

@@ -1,6 +1,7 @@
 /* Jobs that succeed, through the covey command and the library, on real daemons. */
 #include <jansson.h>
 
+#include "base/file.h"
 #include "tests/support/public.h"
 
 #define RUN(...) CV_WORDS(CV_COVEY, "run", __VA_ARGS__)
@@ -21,6 +22,21 @@ static void options_leave_the_result_alone(void **state) {
                                             "--protocol", "semi3", CV_RICHEST_INPUTS, "--ring=64"));
     cv_expect_exit(0, "p2: ", RUN_RICHEST("--log-ops"));
     cv_expect_exit(0, "maximum", RUN_RICHEST("--log-ops"));
+    (void)state;
+}
+
+static void plain_runs_alone_and_names_an_overflow(void **state) {
+    static const char text[] =
+        "func.func @main(%x: tensor<i32>) -> tensor<f32> {\n"
+        "%f = stablehlo.convert %x : (tensor<i32>) -> tensor<f32>\n"
+        "%k = stablehlo.constant dense<1.0e5> : tensor<f32>\n%s = stablehlo.add %f, %k : "
+        "tensor<f32>\n"
+        "%r = stablehlo.multiply %s, %s : tensor<f32>\nreturn %r : tensor<f32>\n}";
+    cv_expect_output(CV_RICHEST_OUTPUT, RUN_RICHEST("--protocol", "plain"));
+    cv_path program = cv_path_in(&folder, "square.mlir");
+    assert_ok(cv_file_write(program.text, text, sizeof text - 1, 0600));
+    cv_expect_exit(1, "square.mlir:5:6: multiply: the value",
+                   RUN(program.text, "examples/richest/bob.npy", "--protocol=plain"));
     (void)state;
 }
 
@@ -138,6 +154,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(runs_a_compiled_graph),
         cmocka_unit_test(options_leave_the_result_alone),
+        cmocka_unit_test(plain_runs_alone_and_names_an_overflow),
         cmocka_unit_test(statistics_can_follow_the_printed_results),
         cmocka_unit_test(streams_large_tensors_and_counts_their_cost),
         cmocka_unit_test(fraction_bits_set_the_precision),

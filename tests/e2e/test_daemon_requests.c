@@ -51,6 +51,10 @@ static void bad_headers(void **state) {
     job->options.ring_bits = 65;
     expect_refusal(job, "65");
     job = new_job(state);
+    job->options.protocol = (char *)"plain";
+    cv_rig_send_header(job, 0);
+    expect_failure(job, CV_CODE(UNSUPPORTED), "does not run the protocol plain");
+    job = new_job(state);
     job->header.graph_size = UINT64_MAX;
     cv_rig_send_header(job, 0);
     expect_failure(job, CV_CODE(LIMIT), "limits.graph_bytes");
