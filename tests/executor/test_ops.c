@@ -110,12 +110,10 @@ static void check(const char *body, cv_dtype from, cv_dtype to) {
 
 #define T "tensor<12x7x$>"
 #define BITS "tensor<12x7xi1>"
-#define FOR_EACH_TYPE(dtype) \
-    for (const cv_dtype *dtype = all_types; dtype < all_types + CV_COUNT(all_types); dtype++)
 
 static void arithmetic(void **state) {
     (void)state;
-    FOR_EACH_TYPE(t) {
+    for (const cv_dtype *t = all_types; t < all_types + CV_COUNT(all_types); t++) {
         check("%r = stablehlo.add %a, %b : " T, *t, *t);
         check("%r = stablehlo.multiply %a, %b : " T, *t, *t);
         check("%r = stablehlo.maximum %a, %b : " T, *t, *t);
@@ -151,7 +149,7 @@ static void comparisons(void **state) {
         COMPARE("GE", "%a"),
         "%p = stablehlo.multiply %b, %c : " T "\n" COMPARE("LT", "%p"),
     };
-    FOR_EACH_TYPE(t) {
+    for (const cv_dtype *t = all_types; t < all_types + CV_COUNT(all_types); t++) {
         for (size_t i = 0; i < CV_COUNT(bodies); i++)
             check(bodies[i], *t, CV_I1);
         check("%p = stablehlo.compare GT, %a, %a : (" T ", " T ") -> " BITS "\n"
@@ -166,8 +164,8 @@ static void comparisons(void **state) {
 /* The maximum afterwards would go wrong if a conversion left noise where it claims none. */
 static void conversions(void **state) {
     (void)state;
-    FOR_EACH_TYPE(from) {
-        FOR_EACH_TYPE(to) {
+    for (const cv_dtype *from = all_types; from < all_types + CV_COUNT(all_types); from++) {
+        for (const cv_dtype *to = all_types; to < all_types + CV_COUNT(all_types); to++) {
             bool may_leave_range = is_float(*from) ? cv_dtype_kind(*to) == CV_KIND_UNSIGNED
                                                    : is_float(*to) && cv_dtype_bits(*from) == 64;
             if (!may_leave_range)
@@ -181,7 +179,7 @@ static void conversions(void **state) {
 
 static void shapes_and_products(void **state) {
     (void)state;
-    FOR_EACH_TYPE(t) {
+    for (const cv_dtype *t = all_types; t < all_types + CV_COUNT(all_types); t++) {
         check("%j = stablehlo.concatenate %a, %b, %c, dim = 1 : (" T ", " T ", " T
               ") -> tensor<12x21x$>\n"
               "%s = stablehlo.slice %j [0:12, 1:21:3] : (tensor<12x21x$>) -> " T "\n"
@@ -214,7 +212,7 @@ static void shapes_and_products(void **state) {
 
 static void reductions(void **state) {
     (void)state;
-    FOR_EACH_TYPE(t) {
+    for (const cv_dtype *t = all_types; t < all_types + CV_COUNT(all_types); t++) {
         check_shaped(APPLIES("add"), *t, "7x", 7, *t);
         check_shaped(APPLIES("maximum"), *t, "7x", 7, *t);
         if (!is_float(*t))
