@@ -32,13 +32,6 @@ static void choose_range(void *argument, size_t begin, size_t end) {
             choose_chunk(work, plane, start, CV_MIN(end - start, CHUNK));
 }
 
-static cv_status choose_tile(const cv_tile *tile, cv_share out) {
-    cv_share flags, if_set, if_clear;
-    CV_TRY(cv_tile_pair(tile, &if_set, &if_clear));
-    CV_TRY(cv_tile_share(tile, 2, &flags));
-    return cv_select(tile->ctx, flags, if_set, if_clear, out);
-}
-
 cv_status cv_choose(cv_ctx *ctx, cv_tensor *flags, cv_tensor *if_set, cv_tensor *if_clear,
                     cv_tensor **out) {
     cv_type type = flags->type;
@@ -46,7 +39,7 @@ cv_status cv_choose(cv_ctx *ctx, cv_tensor *flags, cv_tensor *if_set, cv_tensor 
     bool is_extended = if_set->is_extended && if_clear->is_extended;
     if (flags->layout.visibility == CV_SECRET)
         return cv_map_tiles(ctx, (cv_tensor *[]){if_set, if_clear, flags}, &type,
-                            (cv_tiled){choose_tile, .is_extended = is_extended}, out);
+                            (cv_tiled){cv_choose_tile, .is_extended = is_extended}, out);
     CV_TRY(cv_tensor_new(&type, if_set->layout, out));
     (*out)->is_extended = is_extended;
     cv_parallel_for(cv_type_count(&type), GRAIN, choose_range,
@@ -62,20 +55,13 @@ cv_status cv_zero_like(const cv_tensor *model, cv_tensor **out) {
     return CV_OK;
 }
 
-static cv_status subtract_tile(const cv_tile *tile, cv_share out) {
-    cv_share x, y;
-    CV_TRY(cv_tile_pair(tile, &x, &y));
-    cv_share_subtract(x, y, out);
-    return CV_OK;
-}
-
 static cv_status route(cv_ctx *ctx, cv_tensor *flags, cv_tensor *x, cv_tensor *zero,
                        cv_tensor *out[2]) {
     CV_TRY(cv_choose(ctx, flags, x, zero, &out[0]));
     if (flags->layout.visibility != CV_SECRET)
         return cv_choose(ctx, flags, zero, x, &out[1]);
     return cv_map_tiles(ctx, (cv_tensor *[]){x, out[0]}, &x->type,
-                        (cv_tiled){subtract_tile, .is_extended = x->is_extended}, &out[1]);
+                        (cv_tiled){cv_subtract_tile, .is_extended = x->is_extended}, &out[1]);
 }
 
 cv_status cv_route(cv_ctx *ctx, cv_tensor *flags, cv_tensor *x, cv_tensor *out[2]) {

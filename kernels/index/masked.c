@@ -19,17 +19,10 @@ typedef struct tree {
     size_t lanes, places;
 } tree;
 
-static cv_status select_tile(const cv_tile *tile, cv_share out) {
-    cv_share mask, if_set, if_clear;
-    CV_TRY(cv_tile_pair(tile, &if_set, &if_clear));
-    CV_TRY(cv_tile_share(tile, 2, &mask));
-    return cv_select(tile->ctx, mask, if_set, if_clear, out);
-}
-
 cv_status cv_select_by_mask(cv_ctx *ctx, cv_tensor *mask, cv_tensor *if_set, cv_tensor *if_clear,
                             cv_tensor **out) {
     cv_tensor *operands[] = {if_set, if_clear, NULL};
-    cv_tiled how = {select_tile, .is_extended = if_set->is_extended && if_clear->is_extended};
+    cv_tiled how = {cv_choose_tile, .is_extended = if_set->is_extended && if_clear->is_extended};
     CV_TRY(cv_view_broadcast(mask, &if_set->type, same_axes, &operands[2]));
     return cv_tensors_release(&operands[2], 1,
                               cv_map_tiles(ctx, operands, &if_set->type, how, out));

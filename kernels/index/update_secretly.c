@@ -7,20 +7,6 @@
 #include "kernels/shared/promote.h"
 #include "kernels/shared/tile.h"
 
-static cv_status add_tile(const cv_tile *tile, cv_share out) {
-    cv_share x, y;
-    CV_TRY(cv_tile_pair(tile, &x, &y));
-    cv_share_add(x, y, out);
-    return CV_OK;
-}
-
-static cv_status subtract_tile(const cv_tile *tile, cv_share out) {
-    cv_share x, y;
-    CV_TRY(cv_tile_pair(tile, &x, &y));
-    cv_share_subtract(x, y, out);
-    return CV_OK;
-}
-
 /* Replaces `*x` by what the kernel makes of it and `y`. */
 static cv_status combine(cv_ctx *ctx, cv_tensor **x, cv_tiled how, cv_tensor *y) {
     cv_tensor *made = NULL;
@@ -29,7 +15,7 @@ static cv_status combine(cv_ctx *ctx, cv_tensor **x, cv_tiled how, cv_tensor *y)
 }
 
 static cv_status add_slices(cv_ctx *ctx, const cv_update *update, size_t input, bool is_extended) {
-    cv_tiled how = {update->joining == CV_JOIN_SUBTRACT ? subtract_tile : add_tile,
+    cv_tiled how = {update->joining == CV_JOIN_SUBTRACT ? cv_subtract_tile : cv_add_tile,
                     .is_extended = is_extended};
     cv_tensor *sums = NULL;
     cv_status status = cv_spread(ctx, &update->geometry, update->slices[input], &sums);
@@ -66,7 +52,7 @@ static cv_status write_input(cv_ctx *ctx, void *argument, size_t input, size_t o
         CV_TRY(cv_tensor_replace(after, &made,
                                  cv_select_by_mask(ctx, *work->is_last, *after, before, &made)));
     bool is_extended = before->is_extended && (*after)->is_extended;
-    CV_TRY(combine(ctx, after, (cv_tiled){.kernel = subtract_tile}, before));
+    CV_TRY(combine(ctx, after, (cv_tiled){.kernel = cv_subtract_tile}, before));
     return add_slices(ctx, &differences, input, is_extended);
 }
 

@@ -12,20 +12,6 @@ static cv_status negate(const cv_tile *tile, cv_share out) {
     return CV_OK;
 }
 
-static cv_status add(const cv_tile *tile, cv_share out) {
-    cv_share x, y;
-    CV_TRY(cv_tile_pair(tile, &x, &y));
-    cv_share_add(x, y, out);
-    return CV_OK;
-}
-
-static cv_status subtract(const cv_tile *tile, cv_share out) {
-    cv_share x, y;
-    CV_TRY(cv_tile_pair(tile, &x, &y));
-    cv_share_subtract(x, y, out);
-    return CV_OK;
-}
-
 /* Every bit of x, inverted: −1 − x. */
 static cv_status complement(const cv_tile *tile, cv_share out) {
     CV_TRY(negate(tile, out));
@@ -109,12 +95,12 @@ cv_status cv_shared_negate(const cv_call *call) {
 }
 
 cv_status cv_shared_add(const cv_call *call) {
-    return cv_map_op(call,
-                     (cv_tiled){.kernel = call->operands[0]->type.dtype == CV_I1 ? either : add});
+    return cv_map_op(
+        call, (cv_tiled){.kernel = call->operands[0]->type.dtype == CV_I1 ? either : cv_add_tile});
 }
 
 cv_status cv_shared_subtract(const cv_call *call) {
-    return cv_map_op(call, (cv_tiled){.kernel = subtract});
+    return cv_map_op(call, (cv_tiled){.kernel = cv_subtract_tile});
 }
 
 cv_status cv_shared_multiply(const cv_call *call) {
@@ -138,5 +124,5 @@ cv_status cv_shared_or(const cv_call *call) {
 }
 
 cv_status cv_shared_xor(const cv_call *call) {
-    return cv_map_op(call, (cv_tiled){.kernel = add});
+    return cv_map_op(call, (cv_tiled){.kernel = cv_add_tile});
 }

@@ -87,6 +87,27 @@ cv_status cv_tile_pair(const cv_tile *tile, cv_share *x, cv_share *y) {
     return CV_OK;
 }
 
+cv_status cv_add_tile(const cv_tile *tile, cv_share out) {
+    cv_share x, y;
+    CV_TRY(cv_tile_pair(tile, &x, &y));
+    cv_share_add(x, y, out);
+    return CV_OK;
+}
+
+cv_status cv_subtract_tile(const cv_tile *tile, cv_share out) {
+    cv_share x, y;
+    CV_TRY(cv_tile_pair(tile, &x, &y));
+    cv_share_subtract(x, y, out);
+    return CV_OK;
+}
+
+cv_status cv_choose_tile(const cv_tile *tile, cv_share out) {
+    cv_share flags, if_set, if_clear;
+    CV_TRY(cv_tile_pair(tile, &if_set, &if_clear));
+    CV_TRY(cv_tile_share(tile, 2, &flags));
+    return cv_select(tile->ctx, flags, if_set, if_clear, out);
+}
+
 cv_share cv_share_of(const cv_scheme *scheme, const cv_tensor *x) {
     cv_share share = {cv_ring_of(scheme, x->type.dtype), cv_type_count(&x->type),
                       .parts = x->layout.planes};

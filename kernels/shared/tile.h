@@ -35,6 +35,11 @@ cv_status cv_refuse_public(const cv_scheme *scheme, double value);
 /* Writes a tile of a result into `out`, which is one row if the result is an i1. */
 typedef cv_status (*cv_tile_kernel)(const cv_tile *tile, cv_share out);
 
+/* Tile kernels: operand 0 plus or minus operand 1; operand 0 where operand 2 is set, or else 1. */
+cv_status cv_add_tile(const cv_tile *tile, cv_share out);
+cv_status cv_subtract_tile(const cv_tile *tile, cv_share out);
+cv_status cv_choose_tile(const cv_tile *tile, cv_share out);
+
 typedef struct cv_tiled {
     cv_tile_kernel kernel;
     bool is_extended; /* of the result */
