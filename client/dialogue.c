@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "crypto/random.h"
+#include "executor/options_message.h"
 
 enum { CHUNK_SIZE = 256 << 10 };
 
@@ -43,18 +44,6 @@ bool cv_dialogue_has_delivered(const cv_dialogue *dialogue) {
            next_input(dialogue).index == dialogue->parcel->program->argument_count;
 }
 
-static Covey__V1__JobOptions options_message(const cv_job_options *options) {
-    Covey__V1__JobOptions message = COVEY__V1__JOB_OPTIONS__INIT;
-    message.protocol = (char *)options->protocol;
-    message.ring_bits = options->ring_bits;
-    message.fraction_bits = options->fraction_bits;
-    message.concurrency = options->concurrency;
-    message.sequential = options->sequential;
-    message.type_check = options->type_check;
-    message.log_ops = options->log_ops;
-    return message;
-}
-
 static Covey__V1__Visibility visibility_message(const cv_cluster *cluster, cv_visibility who) {
     Covey__V1__Visibility message = COVEY__V1__VISIBILITY__INIT;
     message.kind = who == CV_PUBLIC   ? COVEY__V1__VISIBILITY__KIND__KIND_PUBLIC
@@ -83,7 +72,7 @@ static cv_status list_inputs(cv_parcel *parcel, Covey__V1__RunHeader *header) {
 
 static cv_status say_header(cv_dialogue *dialogue, cv_request_sink *sink, void *context) {
     cv_parcel *parcel = dialogue->parcel;
-    Covey__V1__JobOptions options = options_message(&parcel->options);
+    Covey__V1__JobOptions options = cv_job_options_message(&parcel->options);
     Covey__V1__RunHeader header = COVEY__V1__RUN_HEADER__INIT;
     header.job_id = (ProtobufCBinaryData){sizeof parcel->job_id, parcel->job_id};
     header.options = &options;

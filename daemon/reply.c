@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "executor/exchange.h"
+#include "executor/options_message.h"
 #include "net/grpc/server.h"
 
 enum { CHUNK_SIZE = 256 << 10 };
@@ -25,18 +26,6 @@ static cv_status respond(cv_reply *reply, const Covey__V1__RunResponse *response
 static void finish(cv_reply *reply, cv_status status, const char *text) {
     cv_call_finish(reply->call, status, text);
     reply->call = NULL;
-}
-
-static Covey__V1__JobOptions describe_options(const cv_job_options *options) {
-    Covey__V1__JobOptions out = COVEY__V1__JOB_OPTIONS__INIT;
-    out.protocol = (char *)options->protocol;
-    out.ring_bits = options->ring_bits;
-    out.fraction_bits = options->fraction_bits;
-    out.concurrency = options->concurrency;
-    out.sequential = options->sequential;
-    out.type_check = options->type_check;
-    out.log_ops = options->log_ops;
-    return out;
 }
 
 static Covey__V1__Visibility describe_visibility(const cv_config *config, cv_visibility seen_by) {
@@ -73,7 +62,7 @@ static cv_status describe_pieces(const cv_request *request, cv_values values, pi
 static cv_status send_accepted(cv_reply *reply, cv_arena *arena) {
     const cv_request *request = reply->request;
     const cv_block *block = request->graph->main;
-    Covey__V1__JobOptions options = describe_options(&request->options);
+    Covey__V1__JobOptions options = cv_job_options_message(&request->options);
     Covey__V1__Accepted accepted = COVEY__V1__ACCEPTED__INIT;
     accepted.options = &options;
     accepted.n_inputs = block->arguments.count;
