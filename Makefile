@@ -6,7 +6,7 @@ SANITIZE ?=
 
 # A folder includes and links only the folders before it.
 LAYERS := base runtime crypto proto graph mpc kernels executor compiler net daemon client
-PACKAGES := libuv libsodium openssl libnghttp2 libprotobuf-c yaml-0.1 jansson sleef
+PACKAGES := libuv libsodium openssl libnghttp2 libprotobuf-c yaml-0.1 jansson sleef sqlite3
 
 WARNINGS := -Wall -Wextra -Wshadow -Wvla -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes \
             -Wpointer-arith -Wundef $(if $(WERROR),-Werror)

@@ -26,11 +26,13 @@ typedef enum CV_MUST_CHECK cv_status {
     CV_ERR_LIMIT,       /* past a stated limit */
     CV_ERR_MEMORY,
     CV_ERR_IO,
-    CV_ERR_DENIED,    /* an unknown certificate */
+    CV_ERR_DENIED,    /* an unknown certificate, or no right or consent to do this */
     CV_ERR_PEER,      /* another party was lost, disagrees or broke the protocol */
     CV_ERR_RANGE,     /* in mid-job, a number that fixed point cannot hold */
     CV_ERR_PRIVATE,   /* a private value was bad; the message says neither where nor why */
     CV_ERR_CANCELLED, /* by the client, or by a daemon that is stopping */
+    CV_ERR_STALE,     /* a version that the owners signed for was replaced */
+    CV_ERR_DAMAGED,   /* something stored is missing, or is not what was written */
     CV_ERR_INTERNAL,
 } cv_status;
 

@@ -7,24 +7,43 @@
 #include "executor/job.h"
 #include "net/cluster.h"
 
-enum { CV_MAX_JOBS = 1024 };
+enum { CV_MAX_JOBS = 1024, CV_MAX_APPROVERS = 64 };
 
-/* Owns `path`, `cluster` and `identity`. configs/p0.yaml explains each setting. */
+/* The clients who speak for a party's organisation. A plain value. */
+typedef struct cv_approvers {
+    char names[CV_MAX_APPROVERS][CV_NAME_SIZE];
+    unsigned count;
+} cv_approvers;
+
+/* Owns all that it points to. configs/p0.yaml explains each setting. */
 typedef struct cv_config {
     char *path;
     cv_cluster cluster;
     cv_identity identity;
     unsigned party;
+    char *data;            /* the store's folder, or NULL to keep all in memory */
+    cv_digest storage_key; /* secret; seals what is in that folder */
+    cv_approvers approvers;
+    char **hook; /* a command and its words, ending with NULL; or NULL */
+
+    bool listens; /* false at a site that only dials out */
     cv_address listen;
+    cv_address proxy, metrics; /* each with port 0 if there is none */
     unsigned workers;
     cv_log_level log_level;
+    bool logs_json;
     struct {
-        unsigned jobs;
-        size_t input_bytes, graph_bytes, kept_bytes;
+        unsigned jobs;        /* that run at once */
+        unsigned queued_jobs; /* of one client that have not ended, uploads included */
+        unsigned attempts;    /* of one job; the sequencer's counts */
+        unsigned connections;
+        size_t input_bytes, graph_bytes, kept_bytes, memory_bytes, storage_bytes;
         cv_job_limits job;
     } limits;
     struct {
-        unsigned link, request, idle; /* in seconds */
+        unsigned link, request, idle, drain; /* in seconds, as are these: */
+        unsigned queue;                      /* that a job may wait; the sequencer's counts */
+        unsigned results;                    /* that released results are kept */
     } timeouts;
 } cv_config;
 

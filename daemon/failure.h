@@ -2,7 +2,8 @@
 #ifndef CV_DAEMON_FAILURE_H
 #define CV_DAEMON_FAILURE_H
 
-#include "covey/v1/service.pb-c.h"
+#include "base/text.h"
+#include "covey/v1/job.pb-c.h"
 #include "daemon/config.h"
 
 /* The message is printable. */
@@ -19,9 +20,5 @@ Covey__V1__Failure cv_failure_encode(const cv_config *config, const cv_failure *
 
 /* Reads a peer's untrusted message. */
 cv_status cv_failure_decode(const cv_config *config, const Covey__V1__Failure *in, cv_failure *out);
-
-/* Copies as much of `text` as fits, with '?' for each byte that is not valid UTF-8 or could steer
- * a terminal. Line ends stay. */
-void cv_copy_printable(char out[CV_MESSAGE_SIZE], const char *text);
 
 #endif

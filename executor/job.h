@@ -22,9 +22,21 @@ typedef struct cv_job_limits {
     unsigned tiles;       /* tiles of large tensors in flight; 32 */
 } cv_job_limits;
 
+/* What becomes of a result. */
+typedef enum cv_fate {
+    CV_FATE_RELEASE, /* a freshly masked piece for a client */
+    CV_FATE_SHARE,   /* it stays as a secret, whoever could see it */
+    CV_FATE_KEEP,    /* it stays as it is: public, private or secret */
+} cv_fate;
+
+/* The most bytes that the graph's values take at once at this party, by its shapes. Any thread may
+ * call. */
+size_t cv_job_memory(const cv_graph *graph, const cv_job_options *options, unsigned party);
+
 /* What it points to must outlive the job. */
 typedef struct cv_job_setup {
     const cv_graph *graph; /* has passed cv_job_check */
+    const cv_fate *fates;  /* one for each result, or NULL to release all */
     cv_job_options options;
     cv_job_limits limits;
     unsigned party, parties;
@@ -49,6 +61,9 @@ void cv_job_free(cv_job *job);
 
 /* Where the cv_input_size bytes of an input go, untrusted. Fill all before cv_job_start. */
 uint8_t *cv_job_input(cv_job *job, size_t index);
+
+/* For an input that an earlier job kept: the flags that came with it. Before cv_job_start. */
+void cv_job_set_input_flags(cv_job *job, size_t index, uint8_t flags);
 
 /* The window to announce to the peers. */
 size_t cv_job_window(const cv_job *job);
@@ -78,6 +93,16 @@ void cv_job_cancel(cv_job *job, const cv_error *cause);
 
 /* After it ended well: this party's cv_result_size bytes of a result, until the job is freed. */
 const uint8_t *cv_job_result(const cv_job *job, size_t index);
+
+/* A result that stays is in the form of an input, and its flags are public. */
+typedef struct cv_job_output {
+    const uint8_t *data;
+    size_t size;
+    uint8_t flags; /* which extremes it may hold */
+} cv_job_output;
+
+/* After it ended well: any result, whatever its fate, until the job is freed. */
+cv_job_output cv_job_take(const cv_job *job, size_t index);
 
 /* Of execution alone, at this party. */
 typedef struct cv_job_stats {

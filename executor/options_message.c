@@ -11,3 +11,19 @@ Covey__V1__JobOptions cv_job_options_message(const cv_job_options *options) {
     message.log_ops = options->log_ops;
     return message;
 }
+
+cv_status cv_job_options_read(const Covey__V1__JobOptions *in, unsigned parties,
+                              cv_job_options *out) {
+    *out = (cv_job_options){0};
+    if (in != NULL)
+        *out = (cv_job_options){
+            .protocol = in->protocol[0] != 0 ? in->protocol : NULL,
+            .ring_bits = in->ring_bits,
+            .fraction_bits = in->fraction_bits,
+            .concurrency = in->concurrency,
+            .sequential = in->sequential,
+            .type_check = in->type_check,
+            .log_ops = in->log_ops,
+        };
+    return cv_job_options_settle(out, parties);
+}

@@ -20,6 +20,7 @@ build  library libnghttp2    libnghttp2-dev
 build  library yaml-0.1      libyaml-dev
 build  library jansson       libjansson-dev
 build  library sleef         libsleef-dev
+build  library sqlite3       libsqlite3-dev
 test   library cmocka        libcmocka-dev
 lint   module  ensurepip     python3-venv
 lint   program clang-format  clang-format

@@ -6,7 +6,7 @@
 #define CV_TESTS_SUPPORT_RIG_H
 
 #include "covey/v1/service.pb-c.h"
-#include "daemon/roster.h"
+#include "daemon/run/roster.h"
 #include "net/grpc/channel.h"
 #include "tests/support/process.h"
 

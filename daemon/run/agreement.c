@@ -1,4 +1,4 @@
-#include "daemon/agreement.h"
+#include "daemon/run/agreement.h"
 
 #include "crypto/random.h"
 

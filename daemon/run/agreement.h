@@ -2,8 +2,8 @@
  *
  * Each party offers each peer the digest of the job as its own client sent it, and two fresh
  * nonces. A pair's key depends on a nonce from either end, which no third party sees. */
-#ifndef CV_DAEMON_AGREEMENT_H
-#define CV_DAEMON_AGREEMENT_H
+#ifndef CV_DAEMON_RUN_AGREEMENT_H
+#define CV_DAEMON_RUN_AGREEMENT_H
 
 #include "daemon/config.h"
 
