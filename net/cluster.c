@@ -4,17 +4,50 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/file.h"
-#include "net/yaml.h"
-
-enum { FORMAT_VERSION = 1, MIN_PARTIES = 2 };
-
-static bool is_name(const char *name) {
+static cv_status copy_name(const char *name, char out[CV_NAME_SIZE]) {
     size_t length = strlen(name);
+    bool is_name = length < CV_NAME_SIZE && isalpha((unsigned char)name[0]);
     for (size_t i = 0; i < length; i++)
-        if (!isalnum((unsigned char)name[i]) && name[i] != '-' && name[i] != '_')
+        is_name &= isalnum((unsigned char)name[i]) || name[i] == '-' || name[i] == '_';
+    CV_REQUIRE(is_name, CV_ERR_INPUT,
+               "\"%.80s\" is no name: use up to %d letters, digits, '-' and '_', a letter first",
+               name, CV_NAME_SIZE - 1);
+    memcpy(out, name, length + 1);
+    return CV_OK;
+}
+
+cv_status cv_member_make(const char *name, const char *organisation, const char *address,
+                         const cv_certificate *certificate, cv_member *out) {
+    *out = (cv_member){.certificate = *certificate};
+    CV_TRY(copy_name(name, out->name));
+    CV_TRY(copy_name(organisation != NULL ? organisation : name, out->organisation));
+    return address != NULL ? cv_address_parse(address, &out->address) : CV_OK;
+}
+
+const cv_certificate *cv_member_certificate(const cv_member *member, const cv_digest *fingerprint) {
+    if (cv_digest_equal(&member->certificate.fingerprint, fingerprint))
+        return &member->certificate;
+    bool is_next = cv_member_has_next(member) &&
+                   cv_digest_equal(&member->next_certificate.fingerprint, fingerprint);
+    return is_next ? &member->next_certificate : NULL;
+}
+
+/* Whether two names are the same but for letter case, '-' and '_'. */
+static bool look_alike(const char *one, const char *other) {
+    for (;; one++, other++) {
+        one += strspn(one, "-_");
+        other += strspn(other, "-_");
+        if (tolower((unsigned char)*one) != tolower((unsigned char)*other))
             return false;
-    return length < CV_NAME_SIZE && isalpha((unsigned char)name[0]);
+        if (*one == '\0')
+            return true;
+    }
+}
+
+static bool share_a_certificate(const cv_member *one, const cv_member *other) {
+    return cv_member_certificate(one, &other->certificate.fingerprint) != NULL ||
+           (cv_member_has_next(other) &&
+            cv_member_certificate(one, &other->next_certificate.fingerprint) != NULL);
 }
 
 static cv_status check_distinct(const cv_member *added, const cv_member *members, unsigned count) {
@@ -25,21 +58,59 @@ static cv_status check_distinct(const cv_member *added, const cv_member *members
         CV_REQUIRE(added->address.port == 0 || strcmp(old->address.text, added->address.text) != 0,
                    CV_ERR_INPUT, "%s and %s have the same address, %s", old->name, added->name,
                    old->address.text);
-        CV_REQUIRE(!cv_digest_equal(&old->certificate.fingerprint, &added->certificate.fingerprint),
-                   CV_ERR_INPUT, "%s and %s have the same certificate; each needs its own key",
+        CV_REQUIRE(!share_a_certificate(old, added), CV_ERR_INPUT,
+                   "%s and %s have the same certificate; each needs its own key", old->name,
+                   added->name);
+    }
+    return CV_OK;
+}
+
+static cv_status check_party(const cv_cluster *cluster, const cv_member *added) {
+    CV_REQUIRE(cluster->party_count < CV_MAX_PARTIES, CV_ERR_INPUT,
+               "a cluster has at most %d parties", CV_MAX_PARTIES);
+    for (unsigned i = 0; i < cluster->party_count; i++) {
+        const cv_member *old = &cluster->parties[i];
+        CV_REQUIRE(cluster->is_trial || !look_alike(old->organisation, added->organisation),
+                   CV_ERR_INPUT,
+                   "the organisation %s would run both %s and %s, and the shares of two parties "
+                   "together reveal every secret, so it could read everything; have another "
+                   "organisation run one, or write \"trial: true\" if no data is real",
+                   old->organisation, old->name, added->name);
+        CV_REQUIRE(cv_member_has_address(old) || cv_member_has_address(added), CV_ERR_INPUT,
+                   "neither %s nor %s has an address, so they could never link; only one party "
+                   "may be outbound-only",
                    old->name, added->name);
     }
     return CV_OK;
 }
 
-static cv_status add(cv_cluster *cluster, const char *name, cv_member *member, cv_member **members,
-                     unsigned *count) {
-    CV_REQUIRE(is_name(name), CV_ERR_INPUT,
-               "\"%.80s\" is no name: use up to %d letters, digits, '-' and '_', a letter first",
-               name, CV_NAME_SIZE - 1);
-    memcpy(member->name, name, strlen(name) + 1);
-    CV_TRY(check_distinct(member, cluster->parties, cluster->party_count));
-    CV_TRY(check_distinct(member, cluster->clients, cluster->client_count));
+static cv_status check_not_like_any(const cv_member *client, const cv_member *members,
+                                    unsigned count) {
+    for (unsigned i = 0; i < count; i++)
+        CV_REQUIRE(!look_alike(client->name, members[i].organisation), CV_ERR_INPUT,
+                   "the client %s is an organisation by itself, and could be taken for the "
+                   "organisation %s; give it another name",
+                   client->name, members[i].organisation);
+    return CV_OK;
+}
+
+static cv_status check_client(const cv_cluster *cluster, const cv_member *added) {
+    CV_REQUIRE(cluster->client_count < CV_MAX_CLIENTS, CV_ERR_INPUT,
+               "a cluster has at most %d clients", CV_MAX_CLIENTS);
+    if (strcmp(added->organisation, added->name) == 0) {
+        CV_TRY(check_not_like_any(added, cluster->parties, cluster->party_count));
+        return check_not_like_any(added, cluster->clients, cluster->client_count);
+    }
+    if (cv_cluster_party_of(cluster, added->organisation, NULL))
+        return CV_OK;
+    cv_set_message("the organisation of %s, %s, runs no party; leave it out, or name one of",
+                   added->name, added->organisation);
+    for (unsigned i = 0; i < cluster->party_count; i++)
+        cv_set_message("%s%s %s", cv_message(), i > 0 ? "," : "", cluster->parties[i].organisation);
+    return CV_ERR_INPUT;
+}
+
+static cv_status append(const cv_member *member, cv_member **members, unsigned *count) {
     cv_member *grown = reallocarray(*members, *count + 1, sizeof *grown);
     CV_REQUIRE_MEMORY(grown);
     grown[(*count)++] = *member;
@@ -47,114 +118,59 @@ static cv_status add(cv_cluster *cluster, const char *name, cv_member *member, c
     return CV_OK;
 }
 
+cv_status cv_cluster_add(cv_cluster *cluster, cv_member_kind kind, const cv_member *member) {
+    CV_TRY(check_distinct(member, cluster->parties, cluster->party_count));
+    CV_TRY(check_distinct(member, cluster->clients, cluster->client_count));
+    if (kind == CV_MEMBER_PARTY) {
+        CV_TRY(check_party(cluster, member));
+        return append(member, &cluster->parties, &cluster->party_count);
+    }
+    CV_TRY(check_client(cluster, member));
+    return append(member, &cluster->clients, &cluster->client_count);
+}
+
 cv_status cv_cluster_add_party(cv_cluster *cluster, const char *name, const char *address,
                                const cv_certificate *certificate) {
-    CV_REQUIRE(cluster->party_count < CV_MAX_PARTIES, CV_ERR_INPUT,
-               "a cluster has at most %d parties", CV_MAX_PARTIES);
-    cv_member party = {.certificate = *certificate};
-    CV_TRY(cv_address_parse(address, &party.address));
-    return add(cluster, name, &party, &cluster->parties, &cluster->party_count);
+    cv_member party;
+    CV_TRY(cv_member_make(name, NULL, address, certificate, &party));
+    return cv_cluster_add(cluster, CV_MEMBER_PARTY, &party);
 }
 
 cv_status cv_cluster_add_client(cv_cluster *cluster, const char *name,
                                 const cv_certificate *certificate) {
-    CV_REQUIRE(cluster->client_count < CV_MAX_CLIENTS, CV_ERR_INPUT,
-               "a cluster has at most %d clients", CV_MAX_CLIENTS);
-    cv_member client = {.certificate = *certificate};
-    return add(cluster, name, &client, &cluster->clients, &cluster->client_count);
+    cv_member client;
+    CV_TRY(cv_member_make(name, NULL, NULL, certificate, &client));
+    return cv_cluster_add(cluster, CV_MEMBER_CLIENT, &client);
 }
 
-static cv_status read_member(cv_cluster *cluster, const cv_yaml *node, bool is_party) {
-    const cv_yaml *name_node, *pem_node, *address_node = NULL;
-    const cv_yaml_key keys[] = {{"name", true, &name_node},
-                                {"certificate", true, &pem_node},
-                                {"address", true, &address_node}};
-    CV_TRY(cv_yaml_mapping(node, keys, is_party ? 3 : 2));
-    const char *name, *pem, *address_text;
-    cv_certificate certificate;
-    CV_TRY(cv_yaml_text(name_node, &name));
-    CV_TRY(cv_yaml_text(pem_node, &pem));
-    CV_TRY(cv_yaml_blame(pem_node, cv_certificate_parse(pem, &certificate)));
-    if (!is_party)
-        return cv_yaml_blame(node, cv_cluster_add_client(cluster, name, &certificate));
-    cv_address address;
-    CV_TRY(cv_yaml_text(address_node, &address_text));
-    CV_TRY(cv_yaml_blame(address_node, cv_address_parse(address_text, &address)));
-    return cv_yaml_blame(node, cv_cluster_add_party(cluster, name, address.text, &certificate));
-}
-
-static cv_status read_members(cv_cluster *cluster, const cv_yaml *list, bool are_parties) {
-    size_t count = 0;
-    CV_TRY(cv_yaml_list(list, &count));
-    for (size_t i = 0; i < count; i++)
-        CV_TRY(read_member(cluster, cv_yaml_item(list, i), are_parties));
-    return CV_OK;
-}
-
-static cv_status read_cluster(cv_cluster *cluster, const cv_yaml *root, const char *path) {
-    const cv_yaml *version_node, *parties, *clients;
-    const cv_yaml_key keys[] = {{"version", true, &version_node},
-                                {"parties", true, &parties},
-                                {"clients", false, &clients}};
-    CV_TRY(cv_yaml_mapping(root, keys, CV_COUNT(keys)));
-    uint64_t version;
-    CV_TRY(cv_yaml_number(version_node, 1, UINT32_MAX, &version));
-    if (version != FORMAT_VERSION)
-        return cv_yaml_blame(
-            version_node,
-            CV_FAIL(CV_ERR_INPUT, "this covey reads only version %d; upgrade it", FORMAT_VERSION));
-    CV_TRY(read_members(cluster, parties, true));
-    if (cluster->party_count < MIN_PARTIES)
-        return cv_yaml_blame(parties, CV_FAIL(CV_ERR_INPUT, "expected at least %d", MIN_PARTIES));
-    cluster->path = strdup(path);
-    CV_REQUIRE_MEMORY(cluster->path);
-    return read_members(cluster, clients, false);
-}
-
-cv_status cv_cluster_load(const char *path, cv_cluster *out) {
-    *out = (cv_cluster){0};
-    cv_yaml_file *file;
-    CV_TRY(cv_yaml_load(path, &file));
-    cv_status status = read_cluster(out, cv_yaml_root(file), path);
-    cv_yaml_free(file);
-    if (status != CV_OK)
-        cv_cluster_free(out);
-    return status;
-}
-
-static cv_status print_member(cv_bytes *text, const cv_member *member) {
-    CV_TRY(cv_bytes_printf(text, "  - name: %s\n", member->name));
-    if (member->address.port != 0)
-        CV_TRY(cv_bytes_printf(text, "    address: \"%s\"\n", member->address.text));
-    CV_TRY(cv_bytes_printf(text, "    certificate: |\n"));
-    for (const char *line = member->certificate.pem; *line != '\0';) {
-        size_t length = strcspn(line, "\n");
-        CV_TRY(cv_bytes_printf(text, "      %.*s\n", (int)length, line));
-        line += length + (line[length] == '\n');
-    }
-    return CV_OK;
-}
-
-static cv_status print_cluster(cv_bytes *text, const cv_cluster *cluster) {
-    CV_TRY(cv_bytes_printf(text,
-                           "# A covey cluster. Every party and client has a copy, and it holds no "
-                           "secret.\nversion: %d\nparties:\n",
-                           FORMAT_VERSION));
-    for (unsigned i = 0; i < cluster->party_count; i++)
-        CV_TRY(print_member(text, &cluster->parties[i]));
-    CV_TRY(cv_bytes_printf(text, "clients:\n"));
+const cv_member *cv_cluster_client_named(const cv_cluster *cluster, const char *name) {
     for (unsigned i = 0; i < cluster->client_count; i++)
-        CV_TRY(print_member(text, &cluster->clients[i]));
-    return CV_OK;
+        if (strcmp(cluster->clients[i].name, name) == 0)
+            return &cluster->clients[i];
+    return NULL;
 }
 
-cv_status cv_cluster_save(const cv_cluster *cluster, const char *path) {
-    cv_bytes text = {0};
-    cv_status status = print_cluster(&text, cluster);
-    if (status == CV_OK)
-        status = cv_file_write(path, text.data, text.size, 0644);
-    cv_bytes_free(&text);
-    return status;
+bool cv_cluster_party_of(const cv_cluster *cluster, const char *organisation, unsigned *out) {
+    for (unsigned i = 0; i < cluster->party_count; i++) {
+        if (strcmp(cluster->parties[i].organisation, organisation) != 0)
+            continue;
+        if (out != NULL)
+            *out = i;
+        return true;
+    }
+    return false;
+}
+
+cv_status cv_cluster_check_private(const cv_cluster *cluster, const cv_member *client,
+                                   unsigned party) {
+    CV_REQUIRE(party < cluster->party_count, CV_ERR_INPUT, "the cluster has no party %u", party);
+    const cv_member *seer = &cluster->parties[party];
+    CV_REQUIRE(cluster->is_trial || strcmp(seer->organisation, client->organisation) == 0,
+               CV_ERR_DENIED,
+               "%s would see this data in the clear, and is run by %s, which is not the "
+               "organisation of %s; send it as secret:FILE",
+               seer->name, seer->organisation, client->name);
+    return CV_OK;
 }
 
 cv_status cv_cluster_party_named(const cv_cluster *cluster, const char *name, unsigned *out) {
@@ -173,7 +189,7 @@ cv_status cv_cluster_party_named(const cv_cluster *cluster, const char *name, un
 const cv_member *cv_member_find(const cv_member *members, unsigned count,
                                 const cv_digest *fingerprint) {
     for (unsigned i = 0; i < count; i++)
-        if (cv_digest_equal(&members[i].certificate.fingerprint, fingerprint))
+        if (cv_member_certificate(&members[i], fingerprint) != NULL)
             return &members[i];
     return NULL;
 }
@@ -184,8 +200,10 @@ cv_digest cv_cluster_digest(const cv_cluster *cluster) {
     for (unsigned i = 0; i < cluster->party_count; i++) {
         const cv_member *party = &cluster->parties[i];
         cv_hash_add(&hash, party->name, strlen(party->name));
-        cv_hash_add(&hash, party->certificate.fingerprint.bytes, CV_DIGEST_SIZE);
+        cv_hash_add(&hash, party->organisation, strlen(party->organisation));
     }
+    const uint8_t settings[] = {(uint8_t)cluster->sequencer, cluster->is_trial};
+    cv_hash_add(&hash, settings, sizeof settings);
     return cv_hash_finish(&hash);
 }
 

@@ -159,8 +159,8 @@ static cv_status read_hello(const cv_links *links, cv_cursor in, uint64_t *out_e
                "its hello has the wrong size");
     CV_TRY(cv_read_copy(&in, digest.bytes, CV_DIGEST_SIZE));
     CV_REQUIRE(cv_digest_equal(&digest, &links->digest), CV_ERR_PEER,
-               "its cluster file lists other parties than ours; the order, names and certificates "
-               "must be the same");
+               "its cluster file differs from ours in the parties' order, names or organisations, "
+               "the sequencer or \"trial\"; covey doctor says in which");
     return cv_read_u64(&in, out_epoch);
 }
 

@@ -121,40 +121,53 @@ static cv_status read_items(cv_yaml *node, unsigned depth) {
     }
 }
 
-/* stream = stream-start document-start node document-end stream-end */
-static cv_status read_stream(cv_yaml_file *file) {
-    cv_yaml *event;
-    CV_TRY(next_event(file, NULL, &event));
+/* stream = stream-start { document-start node document-end } stream-end */
+static cv_status read_stream(cv_yaml_file *file, bool allows_many) {
+    cv_yaml *documents, *event, *document;
+    CV_TRY(next_event(file, NULL, &documents));
+    documents->kind = YAML_SEQUENCE_START_EVENT;
     CV_TRY(next_event(file, NULL, &event));
     REQUIRE_AT(event, event->kind == YAML_DOCUMENT_START_EVENT, "the file is empty");
-    CV_TRY(next_event(file, NULL, &file->root));
-    CV_TRY(read_items(file->root, 0));
-    CV_TRY(next_event(file, NULL, &event));
-    CV_TRY(next_event(file, NULL, &event));
-    REQUIRE_AT(event, event->kind == YAML_STREAM_END_EVENT, "expected only one YAML document");
+    do {
+        REQUIRE_AT(event, allows_many || documents->count == 0, "expected only one YAML document");
+        CV_TRY(next_event(file, NULL, &document));
+        CV_TRY(read_items(document, 0));
+        CV_TRY(add_item(documents, document));
+        CV_TRY(next_event(file, NULL, &event));
+        CV_TRY(next_event(file, NULL, &event));
+    } while (event->kind != YAML_STREAM_END_EVENT);
+    file->root = allows_many ? documents : document;
     return CV_OK;
 }
 
-static cv_status load(cv_yaml_file *file, const char *path) {
+static cv_status load(cv_yaml_file *file, const char *path, bool allows_many) {
     file->path = cv_arena_string(&file->arena, path, strlen(path));
     CV_REQUIRE_MEMORY(file->path);
     CV_TRY(cv_file_read(path, MAX_FILE_SIZE, &file->source));
     CV_REQUIRE(yaml_parser_initialize(&file->parser), CV_ERR_MEMORY, "out of memory");
     yaml_parser_set_input_string(&file->parser, file->source.data, file->source.size);
-    cv_status status = read_stream(file);
+    cv_status status = read_stream(file, allows_many);
     yaml_parser_delete(&file->parser);
     return status;
 }
 
-cv_status cv_yaml_load(const char *path, cv_yaml_file **out) {
+static cv_status new_file(const char *path, bool allows_many, cv_yaml_file **out) {
     *out = calloc(1, sizeof **out);
     CV_REQUIRE_MEMORY(*out);
-    cv_status status = load(*out, path);
+    cv_status status = load(*out, path, allows_many);
     if (status != CV_OK) {
         cv_yaml_free(*out);
         *out = NULL;
     }
     return status;
+}
+
+cv_status cv_yaml_load(const char *path, cv_yaml_file **out) {
+    return new_file(path, false, out);
+}
+
+cv_status cv_yaml_load_documents(const char *path, cv_yaml_file **out) {
+    return new_file(path, true, out);
 }
 
 void cv_yaml_free(cv_yaml_file *file) {
@@ -258,5 +271,16 @@ cv_status cv_yaml_number(const cv_yaml *node, uint64_t least, uint64_t most, uin
                "expected a whole number from %" PRIu64 " to %" PRIu64 ", found \"%.80s\"", least,
                most, text);
     *out = number;
+    return CV_OK;
+}
+
+cv_status cv_yaml_boolean(const cv_yaml *node, bool *out) {
+    if (node == NULL)
+        return CV_OK;
+    const char *text = "";
+    CV_TRY(cv_yaml_text(node, &text));
+    REQUIRE_AT(node, strcmp(text, "true") == 0 || strcmp(text, "false") == 0,
+               "expected true or false, found \"%.80s\"", text);
+    *out = text[0] == 't';
     return CV_OK;
 }

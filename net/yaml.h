@@ -11,6 +11,10 @@ typedef struct cv_yaml cv_yaml; /* a mapping, a list or a single value */
 /* Reads a file of one document. Blocks. */
 cv_status cv_yaml_load(const char *path, cv_yaml_file **out);
 
+/* Reads a file of any number of documents, with "---" between them. Its root is the list of them.
+ * Blocks. */
+cv_status cv_yaml_load_documents(const char *path, cv_yaml_file **out);
+
 /* Accepts NULL. */
 void cv_yaml_free(cv_yaml_file *file);
 
@@ -39,6 +43,9 @@ cv_status cv_yaml_path(const cv_yaml *node, const char **out);
 
 /* A whole decimal number from `least` to `most`. */
 cv_status cv_yaml_number(const cv_yaml *node, uint64_t least, uint64_t most, uint64_t *out);
+
+/* "true" or "false". */
+cv_status cv_yaml_boolean(const cv_yaml *node, bool *out);
 
 /* Puts the node's place and key before the thread's message if `status` is a failure, for values
  * that the caller checks itself. Returns `status`. */
