@@ -1,49 +1,88 @@
 #include "client/founding.h"
 
+#include <errno.h>
 #include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
 
 #include "base/file.h"
 #include "crypto/random.h"
+#include "daemon/key_file.h"
 
-static cv_status write_config(const cv_founding *founding, unsigned party, const char *name) {
-    cv_bytes text = {0};
-    cv_status status = cv_bytes_printf(
-        &text,
+static cv_status format_config(const cv_founding *founding, unsigned party, cv_bytes *text) {
+    size_t skip = founding->folder_length;
+    CV_TRY(cv_bytes_printf(
+        text,
         "# The daemon of one party of a trial cluster. Relative paths start at this folder.\n"
-        "party: %s\n"
+        "party: p%u\n"
         "cluster: %s\n"
-        "identity: %s\n"
-        "log_level: %s\n",
-        name, founding->cluster + founding->folder_length,
-        founding->parties[party].identity + founding->folder_length, founding->log_level);
+        "identity: %s\n",
+        party, founding->cluster + skip, founding->parties[party].identity + skip));
+    if (founding->is_throwaway)
+        return cv_bytes_printf(text, "data: memory\nlog_level: error\ntimeouts: {drain: 0}\n");
+    return cv_bytes_printf(text, "data: %s\nstorage_key: %s\napprovers: [op%u]\nlog_level: info\n",
+                           founding->parties[party].data + skip,
+                           founding->parties[party].storage_key + skip, party);
+}
+
+static cv_status write_config(const cv_founding *founding, unsigned party) {
+    cv_bytes text = {0};
+    cv_status status = format_config(founding, party, &text);
     if (status == CV_OK)
         status = cv_file_write(founding->parties[party].config, text.data, text.size, 0666);
     cv_bytes_free(&text);
     return status;
 }
 
-static cv_status add_party(const cv_founding *founding, unsigned party, cv_identity *identity,
-                           cv_cluster *cluster) {
+static cv_status make_identity(const char *name, const char *path, cv_certificate *out) {
+    cv_identity identity;
+    CV_TRY(cv_identity_generate(name, &identity));
+    *out = identity.certificate;
+    cv_status status = cv_identity_save(&identity, path);
+    cv_identity_free(&identity);
+    return status;
+}
+
+static cv_status add_party(const cv_founding *founding, unsigned party, cv_cluster *cluster) {
     char name[16];
     char address[32];
+    cv_certificate certificate;
     (void)snprintf(name, sizeof name, "p%u", party);
     (void)snprintf(address, sizeof address, "127.0.0.1:%u", founding->parties[party].port);
-    CV_TRY(cv_identity_generate(name, identity));
-    CV_TRY(cv_cluster_add_party(cluster, name, address, &identity->certificate));
-    CV_TRY(cv_identity_save(identity, founding->parties[party].identity));
-    return write_config(founding, party, name);
+    CV_TRY(make_identity(name, founding->parties[party].identity, &certificate));
+    CV_TRY(cv_cluster_add_party(cluster, name, address, &certificate));
+    return write_config(founding, party);
+}
+
+static cv_status add_approver(const cv_founding *founding, unsigned party, cv_cluster *cluster) {
+    char name[16];
+    cv_certificate certificate;
+    (void)snprintf(name, sizeof name, "op%u", party);
+    CV_TRY(make_identity(name, founding->parties[party].approver, &certificate));
+    cv_member approver;
+    CV_TRY(
+        cv_member_make(name, cluster->parties[party].organisation, NULL, &certificate, &approver));
+    return cv_cluster_add(cluster, CV_MEMBER_CLIENT, &approver);
+}
+
+static cv_status make_store(const cv_founding *founding, unsigned party) {
+    const char *data = founding->parties[party].data;
+    CV_REQUIRE(mkdir(data, 0700) == 0, CV_ERR_IO, "cannot make the folder %s: %s", data,
+               strerror(errno));
+    return cv_storage_key_generate(founding->parties[party].storage_key);
 }
 
 cv_status cv_found_cluster(const cv_founding *founding, cv_cluster *out_cluster,
                            cv_identity *out_client) {
     CV_TRY(cv_crypto_init());
-    for (unsigned party = 0; party < CV_LOCAL_PARTIES; party++) {
-        cv_identity identity = {0};
-        cv_status status = add_party(founding, party, &identity, out_cluster);
-        cv_identity_free(&identity);
-        CV_TRY(status);
-    }
+    out_cluster->is_trial = true;
+    for (unsigned party = 0; party < CV_LOCAL_PARTIES; party++)
+        CV_TRY(add_party(founding, party, out_cluster));
     CV_TRY(cv_identity_generate("analyst", out_client));
     CV_TRY(cv_cluster_add_client(out_cluster, "analyst", &out_client->certificate));
+    for (unsigned party = 0; party < CV_LOCAL_PARTIES && !founding->is_throwaway; party++) {
+        CV_TRY(add_approver(founding, party, out_cluster));
+        CV_TRY(make_store(founding, party));
+    }
     return cv_cluster_save(out_cluster, founding->cluster);
 }

@@ -1,4 +1,5 @@
-/* Founds a new cluster on this machine, as `covey init` and throwaway daemons need one. Blocks. */
+/* Founds a trial cluster on this machine, as `covey init` and throwaway daemons need one. Blocks.
+ */
 #ifndef CV_CLIENT_FOUNDING_H
 #define CV_CLIENT_FOUNDING_H
 
@@ -8,7 +9,7 @@
 
 enum { CV_LOCAL_PARTIES = 3 };
 
-/* The file of the one client's identity, beside the cluster file. */
+/* The file of the analyst's identity, beside the cluster file. */
 #define CV_LOCAL_IDENTITY_FILE "analyst.pem"
 
 /* Where the files go. A config names the others as they are here, less the first `folder_length`
@@ -17,14 +18,16 @@ typedef struct cv_founding {
     char cluster[PATH_MAX];
     struct {
         char config[PATH_MAX], identity[PATH_MAX];
-        unsigned port; /* on 127.0.0.1 */
+        char data[PATH_MAX], storage_key[PATH_MAX], approver[PATH_MAX]; /* not if throwaway */
+        unsigned port;                                                  /* on 127.0.0.1 */
     } parties[CV_LOCAL_PARTIES];
     size_t folder_length;
-    const char *log_level;
+    bool is_throwaway; /* the daemons store nothing, have no approvers and log only errors */
 } cv_founding;
 
-/* Makes fresh keys for the parties p0, p1 and p2 and for the client "analyst", and writes all but
- * the client's. Both outputs start zeroed, and the caller frees them even on failure. */
+/* Makes fresh keys for the parties p0, p1 and p2, their approvers op0, op1 and op2, and the client
+ * "analyst", and writes all but the analyst's. Both outputs start zeroed, and the caller frees them
+ * even on failure. */
 cv_status cv_found_cluster(const cv_founding *founding, cv_cluster *out_cluster,
                            cv_identity *out_client);
 

@@ -96,7 +96,7 @@ cv_status cv_throwaway_new(const char *coveyd_path, cv_throwaway **out, cv_clust
     cv_throwaway *throwaway = *out = malloc(sizeof *throwaway);
     CV_REQUIRE_MEMORY(throwaway);
     *throwaway =
-        (cv_throwaway){.founding.log_level = "error", .cluster_file = -1, .lifeline = {-1, -1}};
+        (cv_throwaway){.founding.is_throwaway = true, .cluster_file = -1, .lifeline = {-1, -1}};
     for (unsigned party = 0; party < CV_LOCAL_PARTIES; party++)
         throwaway->daemons[party] = (local_daemon){.config = -1, .identity = -1, .reservation = -1};
     CV_TRY(find_coveyd(throwaway, coveyd_path));

@@ -1,91 +1,27 @@
 #include "daemon/config.h"
 
-#include <ctype.h>
+#include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
-#include "net/yaml.h"
+#include "crypto/random.h"
+#include "daemon/config_limits.h"
+#include "daemon/key_file.h"
 
-enum { MAX_WORKERS = 256, MAX_TILES = 1024, MAX_SECONDS = 24 * 60 * 60 };
+enum { MAX_WORKERS = 256 };
 
-#define MIB ((size_t)1 << 20)
-#define GIB ((size_t)1 << 30)
-#define MAX_SIZE ((size_t)1 << 50)
-
-static cv_config defaults(void) {
-    return (cv_config){
-        .workers = CV_MIN(uv_available_parallelism(), MAX_WORKERS),
-        .log_level = CV_LOG_INFO,
-        .limits = {.jobs = 16, .input_bytes = 4 * GIB, .graph_bytes = 256 * MIB, .kept_bytes = GIB},
-        .timeouts = {.link = 3, .request = 10, .idle = 60},
-    };
-}
-
-static cv_status read_count(const cv_yaml *node, unsigned most, unsigned *out) {
-    uint64_t number = *out;
-    CV_TRY(cv_yaml_number(node, 1, most, &number));
-    *out = (unsigned)number;
-    return CV_OK;
-}
-
-/* size = digits [ "KiB" | "MiB" | "GiB" ] */
-static cv_status parse_size(const char *text, size_t least, size_t *out) {
-    static const char *const units[] = {"", "KiB", "MiB", "GiB"};
-    char *rest;
-    unsigned long long number = strtoull(text, &rest, 10);
-    size_t unit = 0;
-    while (unit < CV_COUNT(units) && strcmp(rest + (*rest == ' '), units[unit]) != 0)
-        unit++;
-    CV_REQUIRE(isdigit((unsigned char)text[0]) && unit < CV_COUNT(units), CV_ERR_INPUT,
-               "'%s' is not a size; write bytes, or such as 64KiB, 8MiB or 4GiB", text);
-    CV_REQUIRE(number <= MAX_SIZE >> (10 * unit), CV_ERR_INPUT, "%s is too large", text);
-    *out = (size_t)number << (10 * unit);
-    CV_REQUIRE(*out >= least, CV_ERR_INPUT, "%s is too small; the least is %zu", text, least);
-    return CV_OK;
-}
-
-static cv_status read_size(const cv_yaml *node, size_t least, size_t *out) {
-    const char *text = NULL;
-    CV_TRY(cv_yaml_text(node, &text));
-    return text == NULL ? CV_OK : cv_yaml_blame(node, parse_size(text, least, out));
-}
-
-static cv_status read_limits(const cv_yaml *node, cv_config *config) {
-    const cv_yaml *jobs = NULL, *input = NULL, *graph = NULL, *window = NULL, *concurrency = NULL,
-                  *tiles = NULL, *kept = NULL;
-    const cv_yaml_key keys[] = {
-        {"jobs", false, &jobs},
-        {"input_bytes", false, &input},
-        {"graph_bytes", false, &graph},
-        {"window_bytes", false, &window},
-        {"concurrency", false, &concurrency},
-        {"tiles", false, &tiles},
-        {"kept_bytes", false, &kept},
-    };
-    CV_TRY(cv_yaml_mapping(node, keys, CV_COUNT(keys)));
-    CV_TRY(read_count(jobs, CV_MAX_JOBS, &config->limits.jobs));
-    CV_TRY(read_size(input, 0, &config->limits.input_bytes));
-    CV_TRY(read_size(graph, 1, &config->limits.graph_bytes));
-    CV_TRY(read_size(window, 1, &config->limits.job.window));
-    CV_TRY(read_count(concurrency, CV_MAX_CONCURRENCY, &config->limits.job.concurrency));
-    CV_TRY(read_count(tiles, MAX_TILES, &config->limits.job.tiles));
-    return read_size(kept, 0, &config->limits.kept_bytes);
-}
-
-static cv_status read_timeouts(const cv_yaml *node, cv_config *config) {
-    const cv_yaml *link = NULL, *request = NULL, *idle = NULL;
-    const cv_yaml_key keys[] = {
-        {"link", false, &link}, {"request", false, &request}, {"idle", false, &idle}};
-    CV_TRY(cv_yaml_mapping(node, keys, CV_COUNT(keys)));
-    CV_TRY(read_count(link, MAX_SECONDS, &config->timeouts.link));
-    CV_TRY(read_count(request, MAX_SECONDS, &config->timeouts.request));
-    return read_count(idle, MAX_SECONDS, &config->timeouts.idle);
-}
-
-static cv_status read_log_level(const cv_yaml *node, cv_config *config) {
-    const char *name = NULL;
-    CV_TRY(cv_yaml_text(node, &name));
-    return name == NULL ? CV_OK : cv_yaml_blame(node, cv_log_level_named(name, &config->log_level));
+static cv_status read_log(const cv_yaml *level, const cv_yaml *format, cv_config *config) {
+    const char *level_name = "info", *format_name = "text";
+    CV_TRY(cv_yaml_text(level, &level_name));
+    CV_TRY(cv_yaml_blame(level, cv_log_level_named(level_name, &config->log_level)));
+    CV_TRY(cv_yaml_text(format, &format_name));
+    config->logs_json = strcmp(format_name, "json") == 0;
+    if (config->logs_json || strcmp(format_name, "text") == 0)
+        return CV_OK;
+    return cv_yaml_blame(
+        format, CV_FAIL(CV_ERR_INPUT, "'%s' is not a format; write text or json", format_name));
 }
 
 static cv_status read_party(const cv_yaml *party, const cv_yaml *cluster, cv_config *config) {
@@ -98,11 +34,12 @@ static cv_status read_party(const cv_yaml *party, const cv_yaml *cluster, cv_con
 
 static cv_status load_identity(const char *path, cv_config *config) {
     const cv_member *self = &config->cluster.parties[config->party];
+    CV_TRY(cv_key_file_check(path));
     CV_TRY(cv_identity_load(path, &config->identity));
-    CV_REQUIRE(
-        cv_digest_equal(&config->identity.certificate.fingerprint, &self->certificate.fingerprint),
-        CV_ERR_INPUT, "%s is not the identity that %s pins for %s; name this party's own key file",
-        path, config->cluster.path, self->name);
+    CV_REQUIRE(cv_member_certificate(self, &config->identity.certificate.fingerprint) != NULL,
+               CV_ERR_INPUT,
+               "%s is not the identity that %s pins for %s; name this party's own key file", path,
+               config->cluster.path, self->name);
     return CV_OK;
 }
 
@@ -112,27 +49,141 @@ static cv_status read_identity(const cv_yaml *node, cv_config *config) {
     return cv_yaml_blame(node, load_identity(path, config));
 }
 
-static cv_status read_listen(const cv_yaml *node, cv_config *config) {
-    const char *text = config->cluster.parties[config->party].address.text;
+static cv_status read_data(const cv_yaml *data, const cv_yaml *key, cv_config *config) {
+    const char *text = NULL, *key_path = NULL;
+    CV_TRY(cv_yaml_text(data, &text));
+    if (strcmp(text, "memory") == 0)
+        return CV_OK;
+    CV_TRY(cv_yaml_path(data, &text));
+    config->data = strdup(text);
+    CV_REQUIRE_MEMORY(config->data);
+    if (key == NULL)
+        return cv_yaml_blame(data, CV_FAIL(CV_ERR_INPUT, "a folder needs a key to seal it; add "
+                                                         "storage_key: FILE, as covey init does"));
+    CV_TRY(cv_yaml_path(key, &key_path));
+    return cv_yaml_blame(key, cv_storage_key_load(key_path, &config->storage_key));
+}
+
+static cv_status add_approver(const char *name, cv_config *config) {
+    const cv_member *self = &config->cluster.parties[config->party];
+    const cv_member *client = cv_cluster_client_named(&config->cluster, name);
+    cv_approvers *approvers = &config->approvers;
+    CV_REQUIRE(client != NULL, CV_ERR_INPUT,
+               "the approver %s is not a client in %s; add their entry there, or take them off "
+               "this list",
+               name, config->cluster.path);
+    CV_REQUIRE(strcmp(client->organisation, self->organisation) == 0, CV_ERR_INPUT,
+               "%s cannot approve for %s, since %s gives their organisation as %s", name,
+               self->organisation, config->cluster.path, client->organisation);
+    for (unsigned k = 0; k < approvers->count; k++)
+        CV_REQUIRE(strcmp(approvers->names[k], name) != 0, CV_ERR_INPUT, "%s is listed twice",
+                   name);
+    CV_REQUIRE(approvers->count < CV_MAX_APPROVERS, CV_ERR_INPUT,
+               "a party has at most %d approvers", CV_MAX_APPROVERS);
+    memcpy(approvers->names[approvers->count++], client->name, CV_NAME_SIZE);
+    return CV_OK;
+}
+
+static cv_status read_approvers(const cv_yaml *list, cv_config *config) {
+    size_t count = 0;
+    CV_TRY(cv_yaml_list(list, &count));
+    for (size_t k = 0; k < count; k++) {
+        const char *name = NULL;
+        CV_TRY(cv_yaml_text(cv_yaml_item(list, k), &name));
+        CV_TRY(cv_yaml_blame(cv_yaml_item(list, k), add_approver(name, config)));
+    }
+    return CV_OK;
+}
+
+/* A bare name that is no file in the config's folder is left for a search of PATH. */
+static cv_status read_program(const cv_yaml *node, char **out) {
+    const char *word = NULL, *path = NULL;
+    CV_TRY(cv_yaml_text(node, &word));
+    CV_TRY(cv_yaml_path(node, &path));
+    if (strchr(word, '/') == NULL && access(path, F_OK) != 0)
+        *out = strdup(word);
+    else if (access(path, X_OK) != 0)
+        return cv_yaml_blame(
+            node, CV_FAIL(CV_ERR_INPUT, "cannot run the hook %s: %s", path, strerror(errno)));
+    else if (asprintf(out, "%s%s", strchr(path, '/') == NULL ? "./" : "", path) < 0)
+        *out = NULL;
+    CV_REQUIRE_MEMORY(*out);
+    return CV_OK;
+}
+
+static cv_status read_hook(const cv_yaml *list, cv_config *config) {
+    size_t count = 0;
+    CV_TRY(cv_yaml_list(list, &count));
+    if (count == 0)
+        return CV_OK;
+    config->hook = calloc(count + 1, sizeof(char *));
+    CV_REQUIRE_MEMORY(config->hook);
+    CV_TRY(read_program(cv_yaml_item(list, 0), &config->hook[0]));
+    for (size_t k = 1; k < count; k++) {
+        const char *word = NULL;
+        CV_TRY(cv_yaml_text(cv_yaml_item(list, k), &word));
+        config->hook[k] = strdup(word);
+        CV_REQUIRE_MEMORY(config->hook[k]);
+    }
+    return CV_OK;
+}
+
+/* Leaves `out` as it is without a node, and zeroes it for "none". */
+static cv_status read_address(const cv_yaml *node, cv_address *out) {
+    const char *text = NULL;
     CV_TRY(cv_yaml_text(node, &text));
-    return cv_yaml_blame(node, cv_address_parse(text, &config->listen));
+    if (text == NULL)
+        return CV_OK;
+    *out = (cv_address){0};
+    return strcmp(text, "none") == 0 ? CV_OK : cv_yaml_blame(node, cv_address_parse(text, out));
+}
+
+static cv_status read_proxy(const cv_yaml *node, cv_proxy *out) {
+    const char *text = NULL;
+    CV_TRY(cv_yaml_text(node, &text));
+    return text == NULL ? CV_OK : cv_yaml_blame(node, cv_proxy_parse(text, out));
+}
+
+static cv_status read_listen(const cv_yaml *node, cv_config *config) {
+    config->listen = config->cluster.parties[config->party].address;
+    CV_TRY(read_address(node, &config->listen));
+    config->listens = config->listen.port != 0;
+    return CV_OK;
 }
 
 static cv_status read_config(const cv_yaml *root, cv_config *config) {
-    const cv_yaml *party, *cluster, *identity, *listen, *workers, *log_level, *limits, *timeouts;
+    const cv_yaml *party, *cluster, *identity, *data, *storage_key, *approvers, *hook, *listen,
+        *proxy, *metrics, *workers, *log_level, *log_format, *limits, *timeouts;
     const cv_yaml_key keys[] = {
-        {"party", true, &party},       {"cluster", true, &cluster},
-        {"identity", true, &identity}, {"listen", false, &listen},
-        {"workers", false, &workers},  {"log_level", false, &log_level},
-        {"limits", false, &limits},    {"timeouts", false, &timeouts},
+        {"party", true, &party},
+        {"cluster", true, &cluster},
+        {"identity", true, &identity},
+        {"data", true, &data},
+        {"storage_key", false, &storage_key},
+        {"approvers", false, &approvers},
+        {"hook", false, &hook},
+        {"listen", false, &listen},
+        {"proxy", false, &proxy},
+        {"metrics", false, &metrics},
+        {"workers", false, &workers},
+        {"log_level", false, &log_level},
+        {"log_format", false, &log_format},
+        {"limits", false, &limits},
+        {"timeouts", false, &timeouts},
     };
     CV_TRY(cv_yaml_mapping(root, keys, CV_COUNT(keys)));
-    CV_TRY(read_count(workers, MAX_WORKERS, &config->workers));
-    CV_TRY(read_log_level(log_level, config));
-    CV_TRY(read_limits(limits, config));
-    CV_TRY(read_timeouts(timeouts, config));
+    unsigned processors = CV_MIN(uv_available_parallelism(), MAX_WORKERS);
+    CV_TRY(cv_config_read_count(workers, processors, MAX_WORKERS, &config->workers));
+    CV_TRY(read_log(log_level, log_format, config));
+    CV_TRY(cv_config_read_limits(limits, config));
+    CV_TRY(cv_config_read_timeouts(timeouts, config));
     CV_TRY(read_party(party, cluster, config));
     CV_TRY(read_identity(identity, config));
+    CV_TRY(read_data(data, storage_key, config));
+    CV_TRY(read_approvers(approvers, config));
+    CV_TRY(read_hook(hook, config));
+    CV_TRY(read_proxy(proxy, &config->proxy));
+    CV_TRY(read_address(metrics, &config->metrics));
     return read_listen(listen, config);
 }
 
@@ -147,7 +198,7 @@ static cv_status load(const char *path, cv_config *config) {
 }
 
 cv_status cv_config_load(const char *path, cv_config *out) {
-    *out = defaults();
+    *out = (cv_config){0};
     cv_status status = load(path, out);
     if (status != CV_OK)
         cv_config_free(out);
@@ -158,5 +209,9 @@ void cv_config_free(cv_config *config) {
     cv_identity_free(&config->identity);
     cv_cluster_free(&config->cluster);
     free(config->path);
-    *config = (cv_config){0};
+    free(config->data);
+    for (char **word = config->hook; word != NULL && *word != NULL; word++)
+        free(*word);
+    free(config->hook);
+    cv_wipe(config, sizeof *config);
 }

@@ -6,6 +6,7 @@
 #include "base/log.h"
 #include "executor/job.h"
 #include "net/cluster.h"
+#include "net/proxy.h"
 
 enum { CV_MAX_JOBS = 1024, CV_MAX_APPROVERS = 64 };
 
@@ -28,7 +29,8 @@ typedef struct cv_config {
 
     bool listens; /* false at a site that only dials out */
     cv_address listen;
-    cv_address proxy, metrics; /* each with port 0 if there is none */
+    cv_proxy proxy;
+    cv_address metrics; /* with port 0 if there is none */
     unsigned workers;
     cv_log_level log_level;
     bool logs_json;

@@ -85,8 +85,9 @@ static cv_status run(const arguments *given) {
     CV_TRY(cv_config_load(given->config, &config));
     cv_status status = CV_OK;
     if (given->check)
-        printf("%s is good: party %s would listen on %s\n", config.path,
-               cv_party_name(&config, config.party), config.listen.text);
+        printf("%s is good: party %s would %s%s\n", config.path,
+               cv_party_name(&config, config.party),
+               config.listens ? "listen on " : "only dial out", config.listen.text);
     else
         status = serve(&config, given->lifeline);
     cv_config_free(&config);

@@ -8,16 +8,18 @@
 #include "client/command/paths.h"
 #include "client/founding.h"
 
-enum { DEFAULT_PORT = 7100, FILE_COUNT = 2 * CV_LOCAL_PARTIES + 2 };
+enum { DEFAULT_PORT = 7100, FILE_COUNT = 5 * CV_LOCAL_PARTIES + 2 };
 
 static const char help[] =
     "Usage: covey init DIR [--base-port N]\n"
     "\n"
     "Writes a trial cluster of three parties on this machine, with fresh keys:\n"
-    "  cluster.yaml               the parties and the client, with their certificates\n"
+    "  cluster.yaml               the parties and the clients, with their certificates\n"
     "  p0.yaml, p1.yaml, p2.yaml  each daemon's config\n"
     "  p0.key, p1.key, p2.key     each daemon's private key\n"
-    "  analyst.pem                the client's private key\n"
+    "  p0.data, p0.storage.key    p0's stored values, and the key that seals them; and so on\n"
+    "  op0.pem, op1.pem, op2.pem  the private key of each party's approver\n"
+    "  analyst.pem                the private key of a client of no party\n"
     "It makes DIR if need be, and overwrites nothing. Whoever can read DIR can act as every\n"
     "party, so a trial cluster keeps no data from them.\n"
     "\n"
@@ -39,12 +41,18 @@ static cv_status name_files(const char *folder, unsigned base_port, trial_files 
     cv_founding *founding = &files->founding;
     const char *slash = folder[strlen(folder) - 1] == '/' ? "" : "/";
     founding->folder_length = strlen(folder) + strlen(slash);
-    founding->log_level = "info";
     const char **next = files->all;
     for (unsigned k = 0; k < CV_LOCAL_PARTIES; k++) {
         founding->parties[k].port = base_port + k;
         CV_TRY(cv_path_format(founding->parties[k].config, "%s%sp%u.yaml", folder, slash, k));
         CV_TRY(cv_path_format(founding->parties[k].identity, "%s%sp%u.key", folder, slash, k));
+        CV_TRY(cv_path_format(founding->parties[k].data, "%s%sp%u.data", folder, slash, k));
+        CV_TRY(cv_path_format(founding->parties[k].storage_key, "%s%sp%u.storage.key", folder,
+                              slash, k));
+        CV_TRY(cv_path_format(founding->parties[k].approver, "%s%sop%u.pem", folder, slash, k));
+        *next++ = founding->parties[k].data;
+        *next++ = founding->parties[k].storage_key;
+        *next++ = founding->parties[k].approver;
         *next++ = founding->parties[k].config;
         *next++ = founding->parties[k].identity;
     }
@@ -74,7 +82,7 @@ static cv_status write_files(const trial_files *files) {
     cv_identity_free(&client);
     cv_cluster_free(&cluster);
     for (size_t k = 0; status != CV_OK && k < FILE_COUNT; k++)
-        unlink(files->all[k]);
+        (void)remove(files->all[k]);
     return status;
 }
 

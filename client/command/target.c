@@ -1,9 +1,8 @@
 #include "client/command/target.h"
 
-#include <ctype.h>
-#include <limits.h>
 #include <stdlib.h>
-#include <string.h>
+
+#include "base/duration.h"
 
 static const char *given_or(const char *given, const char *variable) {
     const char *value = given != NULL ? given : getenv(variable);
@@ -20,16 +19,5 @@ cv_status cv_target_connect(const cv_command *command, const cv_target *target,
 }
 
 cv_status cv_duration_read(const char *option, const char *text, unsigned *out) {
-    static const char units[] = "smhd";
-    static const unsigned seconds[] = {1, 60, 60 * 60, 24 * 60 * 60};
-    char *rest;
-    unsigned long long number = strtoull(text, &rest, 10);
-    const char *unit = rest[0] == 0 ? units : strchr(units, rest[0]);
-    CV_REQUIRE(isdigit((unsigned char)text[0]) && number > 0 && unit != NULL && strlen(rest) <= 1,
-               CV_ERR_INPUT, "%s: '%s' is not a length of time; write such as 90s, 15m, 12h or 30d",
-               option, text);
-    CV_REQUIRE(number <= INT_MAX / seconds[unit - units], CV_ERR_INPUT, "%s: %s is too long",
-               option, text);
-    *out = (unsigned)number * seconds[unit - units];
-    return CV_OK;
+    return cv_annotate(cv_duration_parse(text, 1, out), "%s", option);
 }
