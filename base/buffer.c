@@ -22,8 +22,9 @@ typedef struct header {
 static struct {
     pthread_mutex_t lock;
     void *free[CLASSES];
-    size_t kept, limit;
-} pool = {.lock = PTHREAD_MUTEX_INITIALIZER, .limit = (size_t)1 << 30};
+    size_t kept, most_kept;
+    size_t used, most_used, peak;
+} pool = {.lock = PTHREAD_MUTEX_INITIALIZER, .most_kept = (size_t)1 << 30, .most_used = SIZE_MAX};
 
 static header *header_of(void *buffer) {
     return (header *)buffer - 1;
@@ -72,22 +73,65 @@ static void *new_small(size_t size) {
     return head + 1;
 }
 
-void *cv_buffer_new(size_t size) {
+/* The caller holds the lock. */
+static size_t room_left(void) {
+    return pool.most_used - CV_MIN(pool.used, pool.most_used);
+}
+
+/* Counts a buffer as in use, and finds a kept one if there is one. */
+static bool reserve(size_t size_class, size_t capacity, bool is_limited, void **out_kept) {
+    pthread_mutex_lock(&pool.lock);
+    bool fits = !is_limited || capacity <= room_left();
+    if (fits) {
+        *out_kept = take(size_class);
+        pool.used += capacity;
+        pool.peak = CV_MAX(pool.peak, pool.used);
+        shrink_to(room_left());
+    }
+    pthread_mutex_unlock(&pool.lock);
+    return fits;
+}
+
+static void unreserve(size_t capacity) {
+    pthread_mutex_lock(&pool.lock);
+    pool.used -= capacity;
+    pthread_mutex_unlock(&pool.lock);
+}
+
+static void *new_buffer(size_t size, bool is_limited, bool *out_is_refused) {
     if (size < SMALLEST_KEPT)
         return new_small(size);
     if (size > (size_t)1 << 46)
         return NULL;
     size_t capacity;
     size_t size_class = class_of(size, &capacity);
-    pthread_mutex_lock(&pool.lock);
-    void *buffer = take(size_class);
-    pthread_mutex_unlock(&pool.lock);
-    if (buffer == NULL && (buffer = allocate(capacity)) == NULL)
+    void *buffer = NULL;
+    *out_is_refused = !reserve(size_class, capacity, is_limited, &buffer);
+    if (*out_is_refused)
         return NULL;
+    if (buffer == NULL && (buffer = allocate(capacity)) == NULL) {
+        unreserve(capacity);
+        return NULL;
+    }
     *header_of(buffer) = (header){.capacity = capacity};
     ASAN_POISON_MEMORY_REGION(buffer, capacity);
     ASAN_UNPOISON_MEMORY_REGION(buffer, size);
     return buffer;
+}
+
+void *cv_buffer_new(size_t size) {
+    bool is_refused;
+    return new_buffer(size, false, &is_refused);
+}
+
+cv_status cv_buffer_claim(size_t size, uint8_t **out) {
+    bool is_refused = false;
+    *out = new_buffer(size, true, &is_refused);
+    CV_REQUIRE(!is_refused, CV_ERR_LIMIT,
+               "the running jobs need more memory than limits.memory_bytes allows; run this job "
+               "alone or with --sequential, make it smaller, or ask the operator to raise it");
+    CV_REQUIRE_MEMORY(*out);
+    return CV_OK;
 }
 
 void cv_buffer_free(void *buffer) {
@@ -104,7 +148,8 @@ void cv_buffer_free(void *buffer) {
     header_of(buffer)->link = pool.free[size_class];
     pool.free[size_class] = buffer;
     pool.kept += capacity;
-    shrink_to(pool.limit);
+    pool.used -= capacity;
+    shrink_to(CV_MIN(pool.most_kept, room_left()));
     pthread_mutex_unlock(&pool.lock);
 }
 
@@ -114,7 +159,7 @@ void **cv_buffer_link(void *buffer) {
 
 void cv_buffer_keep_at_most(size_t bytes) {
     pthread_mutex_lock(&pool.lock);
-    pool.limit = bytes;
+    pool.most_kept = bytes;
     shrink_to(bytes);
     pthread_mutex_unlock(&pool.lock);
 }
@@ -124,4 +169,26 @@ size_t cv_buffer_bytes_kept(void) {
     size_t kept = pool.kept;
     pthread_mutex_unlock(&pool.lock);
     return kept;
+}
+
+void cv_buffer_use_at_most(size_t bytes) {
+    pthread_mutex_lock(&pool.lock);
+    pool.most_used = bytes != 0 ? bytes : SIZE_MAX;
+    shrink_to(room_left());
+    pthread_mutex_unlock(&pool.lock);
+}
+
+size_t cv_buffer_bytes_used(void) {
+    pthread_mutex_lock(&pool.lock);
+    size_t used = pool.used;
+    pthread_mutex_unlock(&pool.lock);
+    return used;
+}
+
+size_t cv_buffer_take_peak(void) {
+    pthread_mutex_lock(&pool.lock);
+    size_t peak = pool.peak;
+    pool.peak = pool.used;
+    pthread_mutex_unlock(&pool.lock);
+    return peak;
 }

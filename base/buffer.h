@@ -8,6 +8,10 @@
 /* Returns `size` uninitialised bytes, or NULL. They are aligned to 16, and to 64 from 1 KiB up. */
 void *cv_buffer_new(size_t size);
 
+/* The same for a job's own needs, which are refused past the limit. Links and calls, whose needs
+ * are bounded and must be met for a failure to be told at all, use cv_buffer_new. */
+cv_status cv_buffer_claim(size_t size, uint8_t **out);
+
 /* Accepts NULL. */
 void cv_buffer_free(void *buffer);
 
@@ -19,5 +23,14 @@ void cv_buffer_keep_at_most(size_t bytes);
 
 /* The bytes of freed buffers now kept. */
 size_t cv_buffer_bytes_kept(void);
+
+/* Sets the most bytes in use that a claim may lead to; 0, as at first, for no limit. Freed buffers
+ * are kept only in what is left of it. */
+void cv_buffer_use_at_most(size_t bytes);
+
+/* The bytes now in use, and the most since the last call of the second. Buffers below 1 KiB are
+ * neither counted nor refused. */
+size_t cv_buffer_bytes_used(void);
+size_t cv_buffer_take_peak(void);
 
 #endif

@@ -31,7 +31,7 @@ static cv_status execute(lone_run *run, cv_job *job, uv_loop_t *loop, cv_job_sta
     CV_TRY(cv_error_raise(&run->failure));
     for (size_t k = 0; k < parcel->program->result_count; k++)
         if (parcel->results[k].size[0] > 0)
-            memcpy(parcel->results[k].data[0], cv_job_result(job, k), parcel->results[k].size[0]);
+            memcpy(parcel->results[k].data[0], cv_job_take(job, k).data, parcel->results[k].size[0]);
     *out = cv_job_measure(job);
     return CV_OK;
 }

@@ -2,13 +2,13 @@
 
 #include <stdlib.h>
 
+#include "executor/keep.h"
 #include "executor/runner.h"
+#include "executor/tracking.h"
 #include "executor/watch.h"
 #include "kernels/shared/promote.h"
 #include "kernels/shared/tile.h"
 #include "kernels/view.h"
-
-enum { DEFAULT_WINDOW = 8 << 20, DEFAULT_TILES = 32 };
 
 struct cv_job {
     cv_deferred report; /* first, so that it leads back to the job */
@@ -17,11 +17,20 @@ struct cv_job {
     cv_arena arena;
     cv_plan plan;
     cv_tensor **inputs, **results;
+    cv_extremes *input_flags, *result_flags;
     cv_job_stats stats;
 };
 
 static const cv_block *main_block(const cv_job *job) {
     return job->setup.graph->main;
+}
+
+static cv_fate fate_of(const cv_job *job, size_t index) {
+    return job->setup.fates != NULL ? job->setup.fates[index] : CV_FATE_RELEASE;
+}
+
+static cv_visibility destination_of(const cv_job *job, size_t index) {
+    return cv_fate_visibility(fate_of(job, index), main_block(job)->results.at[index]);
 }
 
 static cv_status open_session(cv_job *job) {
@@ -34,10 +43,10 @@ static cv_status open_session(cv_job *job) {
         .party_names = setup->party_names,
         .scheduler = setup->scheduler,
         .transport = setup->transport,
-        .window = limits.window != 0 ? limits.window : DEFAULT_WINDOW,
+        .window = limits.window != 0 ? limits.window : CV_DEFAULT_WINDOW,
         .concurrency = CV_MIN(setup->options.concurrency,
                               limits.concurrency != 0 ? limits.concurrency : CV_MAX_CONCURRENCY),
-        .tiles = limits.tiles != 0 ? limits.tiles : DEFAULT_TILES,
+        .tiles = limits.tiles != 0 ? limits.tiles : CV_DEFAULT_TILES,
     };
     return cv_session_init(&job->session, &session);
 }
@@ -50,6 +59,10 @@ static cv_status prepare(cv_job *job) {
                                  sizeof(cv_tensor *));
     CV_REQUIRE_MEMORY(job->inputs);
     job->results = job->inputs + block->arguments.count;
+    job->input_flags = cv_arena_alloc(&job->arena, block->arguments.count + block->results.count,
+                                      sizeof(cv_extremes));
+    CV_REQUIRE_MEMORY(job->input_flags);
+    job->result_flags = job->input_flags + block->arguments.count;
     for (size_t i = 0; i < block->arguments.count; i++) {
         const cv_value *argument = block->arguments.at[i];
         CV_TRY(cv_tensor_new(&argument->type,
@@ -94,6 +107,11 @@ uint8_t *cv_job_input(cv_job *job, size_t index) {
     return job->inputs[index]->plane[0];
 }
 
+void cv_job_set_input_flags(cv_job *job, size_t index, uint8_t flags) {
+    if (cv_dtype_kind(job->inputs[index]->type.dtype) == CV_KIND_FLOAT)
+        job->input_flags[index] = flags & CV_MAY_BE_ANYTHING;
+}
+
 size_t cv_job_window(const cv_job *job) {
     return job->session.setup.window;
 }
@@ -124,13 +142,37 @@ static cv_status check_inputs(cv_job *job, cv_ctx *ctx) {
                : CV_OK;
 }
 
+static cv_status run_main(cv_job *job, cv_scope *scope) {
+    const cv_block *block = main_block(job);
+    for (size_t i = 0; i < block->arguments.count; i++)
+        cv_scope_find(scope, block->arguments.at[i])->extremes = job->input_flags[i];
+    CV_TRY(cv_run_block(scope));
+    for (size_t i = 0; i < block->results.count; i++)
+        if (fate_of(job, i) != CV_FATE_RELEASE)
+            job->result_flags[i] = cv_track_result(scope, i, destination_of(job, i));
+    return CV_OK;
+}
+
+static cv_status keep_results(cv_job *job, cv_ctx *ctx) {
+    cv_family family = cv_ctx_family(ctx);
+    for (size_t i = 0; i < main_block(job)->results.count; i++) {
+        if (fate_of(job, i) == CV_FATE_RELEASE)
+            continue;
+        cv_ctx own;
+        cv_ctx_fork(family, i, &own);
+        CV_TRY(cv_ctx_close(&own, cv_keep(&own, destination_of(job, i), &job->results[i])));
+    }
+    return CV_OK;
+}
+
 /* The scope holds the only references to the inputs, so each is freed after its last use. */
 static cv_status execute(cv_job *job, cv_ctx *ctx) {
     cv_scope scope = {.job = &job->setup, .plan = &job->plan};
     uint64_t began = uv_hrtime();
     CV_TRY(cv_tensors_release(job->inputs, main_block(job)->arguments.count,
                               cv_scope_open(&scope, ctx, job->inputs)));
-    CV_TRY(cv_scope_close(&scope, cv_run_block(&scope), job->results));
+    CV_TRY(cv_scope_close(&scope, run_main(job, &scope), job->results));
+    CV_TRY(keep_results(job, ctx));
     job->stats = (cv_job_stats){(double)(uv_hrtime() - began) / 1e9, ctx->clock, ctx->bytes};
     return CV_OK;
 }
@@ -177,7 +219,8 @@ static cv_status confirm(cv_job *job, cv_ctx *ctx) {
 static cv_status make_pieces(cv_job *job, cv_ctx *ctx) {
     for (size_t i = 0; i < main_block(job)->results.count; i++) {
         cv_tensor *dense = NULL;
-        CV_TRY(cv_tensors_release(&dense, 1, make_piece(ctx, &job->results[i], &dense)));
+        if (fate_of(job, i) == CV_FATE_RELEASE)
+            CV_TRY(cv_tensors_release(&dense, 1, make_piece(ctx, &job->results[i], &dense)));
     }
     return CV_OK;
 }
@@ -217,8 +260,11 @@ void cv_job_cancel(cv_job *job, const cv_error *cause) {
     cv_session_fail(&job->session, cv_error_raise(cause));
 }
 
-const uint8_t *cv_job_result(const cv_job *job, size_t index) {
-    return job->results[index]->plane[0];
+cv_job_output cv_job_take(const cv_job *job, size_t index) {
+    const cv_tensor *result = job->results[index];
+    size_t size =
+        result->layout.planes * result->layout.element_size * cv_type_count(&result->type);
+    return (cv_job_output){result->plane[0], size, job->result_flags[index]};
 }
 
 cv_job_stats cv_job_measure(const cv_job *job) {

@@ -1,6 +1,6 @@
 /* One party's part in one job: take inputs, check them with the peers, execute, confirm, release.
  *
- * All but cv_job_check belongs to the scheduler's thread. */
+ * All but cv_job_check and cv_job_memory belongs to the scheduler's thread. */
 #ifndef CV_EXECUTOR_JOB_H
 #define CV_EXECUTOR_JOB_H
 
@@ -14,6 +14,8 @@ typedef struct cv_job cv_job;
 /* Refuses a graph, with its visibilities inferred, that holds an op with no kernel for its
  * operands. The message lists each such op with its place. Any thread may call. */
 cv_status cv_job_check(const cv_graph *graph);
+
+enum { CV_DEFAULT_WINDOW = 8 << 20, CV_DEFAULT_TILES = 32 };
 
 /* One party's own limits. Parties may differ in them; 0 asks for the default. */
 typedef struct cv_job_limits {
@@ -29,8 +31,13 @@ typedef enum cv_fate {
     CV_FATE_KEEP,    /* it stays as it is: public, private or secret */
 } cv_fate;
 
-/* The most bytes that the graph's values take at once at this party, by its shapes. Any thread may
- * call. */
+static inline cv_visibility cv_fate_visibility(cv_fate fate, const cv_value *result) {
+    return fate == CV_FATE_SHARE ? CV_SECRET : result->visibility;
+}
+
+/* An estimate, on the high side, of the most bytes that the job takes at once at this party, under
+ * the default limits and whatever its results' fates. It goes by shapes alone, and is SIZE_MAX if
+ * it is beyond counting. Any thread may call. */
 size_t cv_job_memory(const cv_graph *graph, const cv_job_options *options, unsigned party);
 
 /* What it points to must outlive the job. */
@@ -91,10 +98,8 @@ cv_status cv_job_deliver(cv_job *job, unsigned peer, const uint8_t head[CV_FRAME
  * unwound, which waits for local work that is under way. */
 void cv_job_cancel(cv_job *job, const cv_error *cause);
 
-/* After it ended well: this party's cv_result_size bytes of a result, until the job is freed. */
-const uint8_t *cv_job_result(const cv_job *job, size_t index);
-
-/* A result that stays is in the form of an input, and its flags are public. */
+/* A released result has cv_result_size bytes. One that stays has the cv_input_size bytes of an
+ * input of its type and its cv_fate_visibility, and flags that are the same at every party. */
 typedef struct cv_job_output {
     const uint8_t *data;
     size_t size;

@@ -132,5 +132,9 @@ cv_status cv_run_step(cv_scope *scope, size_t index) {
     cv_ctx ctx;
     cv_ctx_fork(scope->family, index, &ctx);
     ctx.op = state.step->op;
-    return cv_ctx_close(&ctx, run_in_fork(&state, &ctx));
+    cv_status status = run_in_fork(&state, &ctx);
+    /* To name the op that ran out of memory would tell which way a private branch went. */
+    if (scope->is_private && (status == CV_ERR_LIMIT || status == CV_ERR_MEMORY))
+        cv_session_fail(ctx.session, status);
+    return cv_ctx_close(&ctx, status);
 }

@@ -102,3 +102,7 @@ void cv_track_end(cv_tracking *tracking, const cv_op *op) {
         if (cv_dtype_kind(op->results.at[i]->type.dtype) == CV_KIND_FLOAT)
             tracking->results[i] = CV_MAY_BE_ANYTHING;
 }
+
+cv_extremes cv_track_result(const cv_scope *scope, size_t index, cv_visibility destination) {
+    return flags_into(scope, scope->plan->block->results.at[index], destination);
+}

@@ -22,4 +22,7 @@ void cv_track_returns(cv_tracking *tracking, const cv_call *call, const cv_scope
 /* After the kernel. */
 void cv_track_end(cv_tracking *tracking, const cv_op *op);
 
+/* What a result of the main block may hold once it has `destination`, after the block has run. */
+cv_extremes cv_track_result(const cv_scope *scope, size_t index, cv_visibility destination);
+
 #endif

@@ -170,8 +170,7 @@ cv_status cv_convolve(const cv_op *op, cv_multiplier multiply, size_t word_size,
     if (patches == 0 || patch == 0)
         return multiply(word_size, work.shape, lhs, rhs, out);
     size_t room = CV_MIN(BLOCK_BYTES / patch + 1, patches), row = work.shape.columns * word_size;
-    work.block = cv_buffer_new(room * patch);
-    CV_REQUIRE_MEMORY(work.block);
+    CV_TRY(cv_buffer_claim(room * patch, &work.block));
     cv_status status = CV_OK;
     while (status == CV_OK && work.first < patches) {
         cv_matmul_shape block = next_block(&work, room);

@@ -43,9 +43,8 @@ cv_status cv_tensor_new(const cv_type *type, cv_layout layout, cv_tensor **out) 
         return CV_OK;
     }
     size_t size = cv_type_count(type) * layout.element_size * layout.planes;
-    uint8_t *data = cv_buffer_new(size);
-    CV_REQUIRE(data != NULL, CV_ERR_MEMORY, "out of memory for the %zu bytes of a %s", size,
-               cv_type_name(type).text);
+    uint8_t *data;
+    CV_TRY(cv_buffer_claim(size, &data));
     cv_status status = new_over(type, layout, (cv_storage){.data = data, .size = size}, out);
     if (status != CV_OK)
         cv_buffer_free(data);

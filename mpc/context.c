@@ -61,8 +61,7 @@ static void adopt(cv_ctx *ctx, void *buffer) {
 }
 
 cv_status cv_ctx_alloc(cv_ctx *ctx, size_t size, uint8_t **out) {
-    *out = cv_buffer_new(size);
-    CV_REQUIRE(*out != NULL, CV_ERR_MEMORY, "out of memory for %zu bytes", size);
+    CV_TRY(cv_buffer_claim(size, out));
     adopt(ctx, *out);
     return CV_OK;
 }

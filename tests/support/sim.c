@@ -41,6 +41,7 @@ static void make_job(party *self, const cv_job_options *options) {
     cv_wire *wire = &self->sim->wire;
     cv_job_setup setup = {
         .graph = self->graph,
+        .fates = self->sim->fates,
         .options = *options,
         .limits = wire->limits[self->number],
         .party = self->number,
@@ -56,11 +57,43 @@ static void make_job(party *self, const cv_job_options *options) {
     cv_wire_attach(wire, self->number, cv_job_session(self->job));
 }
 
+static void give_stored(party *self, const cv_job_options *options, size_t index) {
+    const cv_sim_stored *stored = self->sim->load[index];
+    const cv_bytes *piece = &stored->pieces[self->number];
+    assert_int_equal(piece->size,
+                     cv_input_size(options, self->graph->main->arguments.at[index], self->number));
+    if (piece->size > 0)
+        memcpy(cv_job_input(self->job, index), piece->data, piece->size);
+    cv_job_set_input_flags(self->job, index, stored->flags);
+}
+
+static void take_stored(cv_sim *sim, const party *parties, size_t index) {
+    cv_sim_stored *stored = &sim->store[index];
+    cv_sim_stored_free(stored);
+    stored->flags = cv_job_take(parties[0].job, index).flags;
+    for (unsigned p = 0; p < sim->wire.parties; p++) {
+        cv_job_output output = cv_job_take(parties[p].job, index);
+        assert_int_equal(output.flags, stored->flags);
+        if (output.size > 0)
+            assert_ok(cv_bytes_append(&stored->pieces[p], output.data, output.size));
+    }
+}
+
+void cv_sim_stored_free(cv_sim_stored *stored) {
+    for (unsigned p = 0; p < CV_SIM_PARTIES; p++)
+        cv_bytes_free(&stored->pieces[p]);
+}
+
 static cv_status give_inputs(party *parties, const cv_job_options *options,
                              const cv_sim_input *inputs) {
     cv_values arguments = parties[0].graph->main->arguments;
     unsigned count = parties[0].sim->wire.parties;
     for (size_t i = 0; i < arguments.count; i++) {
+        if (parties[0].sim->load[i] != NULL) {
+            for (unsigned p = 0; p < count; p++)
+                give_stored(&parties[p], options, i);
+            continue;
+        }
         uint8_t *pieces[CV_SIM_PARTIES];
         for (unsigned p = 0; p < count; p++)
             pieces[p] = cv_job_input(parties[p].job, i);
@@ -74,11 +107,15 @@ static cv_status give_inputs(party *parties, const cv_job_options *options,
 static cv_status take_results(cv_sim *sim, const party *parties, const cv_job_options *options) {
     cv_values results = parties[0].graph->main->results;
     for (size_t i = 0; i < results.count; i++) {
+        if (sim->fates != NULL && sim->fates[i] != CV_FATE_RELEASE) {
+            take_stored(sim, parties, i);
+            continue;
+        }
         const cv_type *type = &results.at[i]->type;
         const uint8_t *pieces[CV_SIM_PARTIES];
         for (unsigned p = 0; p < sim->wire.parties; p++) {
             size_t size = cv_result_size(options, results.at[i], p);
-            pieces[p] = cv_job_result(parties[p].job, i);
+            pieces[p] = cv_job_take(parties[p].job, i).data;
             if (i == 0 && size > 0 && (sim->pieces[p] = malloc(size)) != NULL)
                 memcpy(sim->pieces[p], pieces[p], size);
         }

@@ -12,11 +12,23 @@ typedef struct cv_sim_input {
     const void *elements;
 } cv_sim_input;
 
+/* A result that stayed at the parties. */
+typedef struct cv_sim_stored {
+    cv_bytes pieces[CV_SIM_PARTIES];
+    uint8_t flags;
+} cv_sim_stored;
+
+void cv_sim_stored_free(cv_sim_stored *stored);
+
 /* Zero it, and set what the test needs. It may run again, and is freed once. */
 typedef struct cv_sim {
     cv_job_options options;
     cv_wire wire;
     const char *program_of[CV_SIM_PARTIES]; /* in place of the common one */
+
+    const cv_fate *fates;
+    cv_sim_stored *store;                     /* by result, for those that stay; the test frees */
+    const cv_sim_stored *load[CV_SIM_VALUES]; /* by input, in place of its elements */
 
     /* Plays a client that lies, by changing the parties' pieces of an input. */
     void (*tamper)(size_t input, uint8_t *const pieces[CV_SIM_PARTIES]);

@@ -1,0 +1,195 @@
+/* cv_job_memory: each block's ops are laid out in time as its runner would take them, and each
+ * value is charged from its op's start to its last user's end. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "executor/footprint.h"
+#include "executor/job.h"
+#include "executor/plan.h"
+#include "mpc/crew.h"
+
+/* Buffers come in size classes, which waste up to a quarter. */
+static const double MARGIN = 1.25;
+enum { BYTES_A_VALUE = 512, BYTES_A_JOB = 256 << 10 };
+
+typedef struct estimate {
+    cv_holder holder;
+    bool is_sequential;
+    double tiles;   /* the temporaries of all tiles of all ops */
+    double largest; /* of one tile */
+    bool has_loop;  /* so that any amount may be sent ahead */
+    double values;
+} estimate;
+
+typedef struct life {
+    size_t from, until; /* it exists at the end of step `from`, and is freed after step `until` */
+    double bytes;
+} life;
+
+static double block_peak(estimate *job, const cv_block *block, double width);
+
+static bool is_view(const cv_op *op) {
+    return op != NULL &&
+           (op->code == CV_OP_BROADCAST_IN_DIM || op->code == CV_OP_TRANSPOSE ||
+            op->code == CV_OP_SLICE || op->code == CV_OP_REVERSE || op->code == CV_OP_RESHAPE);
+}
+
+/* A constant lies in the graph. A reshape copies only what another view has rearranged. */
+static bool has_own_storage(const cv_op *op) {
+    if (op->code == CV_OP_RESHAPE)
+        return is_view(op->operands.at[0]->op);
+    return op->code != CV_OP_CONSTANT && !is_view(op);
+}
+
+static double regions_peak(estimate *job, const cv_op *op, double width) {
+    bool runs_all = op->code == CV_OP_CASE && op->visibility == CV_SECRET;
+    double peak = 0;
+    for (size_t i = 0; i < op->region_count; i++) {
+        double own = block_peak(job, op->regions[i], width);
+        peak = runs_all ? peak + own : CV_MAX(peak, own);
+    }
+    return peak;
+}
+
+/* What an op takes while it runs, beside its operands and results. */
+static double working_bytes(estimate *job, const cv_op *op, double width) {
+    bool is_anothers = cv_is_private(op->visibility) && !job->holder.scheme.protocol->is_plain &&
+                       (unsigned)op->visibility != job->holder.party;
+    if (is_anothers || is_view(op))
+        return 0;
+    cv_footprint needs = cv_footprint_of(&job->holder, op);
+    double elements = needs.elements * width;
+    double tile = CV_MIN(elements, CV_TILE) * needs.per_element;
+    job->tiles += elements * needs.per_element;
+    job->largest = CV_MAX(job->largest, tile);
+    job->has_loop |= op->code == CV_OP_WHILE;
+    return needs.whole * width + tile + regions_peak(job, op, width * needs.width);
+}
+
+static life *life_of(life *lives, const cv_block *block, const cv_value *value) {
+    return value->block == block ? &lives[value->slot] : NULL;
+}
+
+/* In order, an op's step is its place. In parallel, it is the first after those of all it uses. */
+static size_t schedule(life *lives, const cv_block *block, size_t index, bool is_in_order) {
+    const cv_op *op = block->ops[index];
+    size_t step = is_in_order ? index + 1 : 1;
+    for (size_t i = 0; i < cv_op_use_count(op); i++) {
+        const life *used = life_of(lives, block, cv_op_use(op, i));
+        if (used != NULL)
+            step = CV_MAX(step, used->from + 1);
+    }
+    for (size_t i = 0; i < cv_op_use_count(op); i++) {
+        life *used = life_of(lives, block, cv_op_use(op, i));
+        if (used != NULL)
+            used->until = CV_MAX(used->until, step);
+    }
+    for (size_t i = 0; i < op->results.count; i++) {
+        life *made = &lives[op->results.at[i]->slot];
+        made->from = made->until = step;
+    }
+    return step;
+}
+
+/* Backwards, so that a view of a view keeps the storage too. */
+static void prolong(life *lives, const cv_block *block) {
+    for (size_t i = 0; i < block->results.count; i++)
+        if (block->results.at[i]->block == block)
+            lives[block->results.at[i]->slot].until = block->op_count;
+    for (size_t index = block->op_count; index-- > 0;) {
+        const cv_op *op = block->ops[index];
+        life *viewed = is_view(op) ? life_of(lives, block, op->operands.at[0]) : NULL;
+        if (viewed != NULL)
+            viewed->until = CV_MAX(viewed->until, lives[op->results.at[0]->slot].until);
+    }
+}
+
+typedef struct timeline {
+    life *lives;     /* by slot */
+    double *working; /* by op */
+    double *changes; /* by step */
+} timeline;
+
+static void charge(const timeline *line, life span) {
+    line->changes[span.from] += span.bytes;
+    line->changes[span.until + 1] -= span.bytes;
+}
+
+static double sweep(const timeline *line, const cv_block *block, bool is_in_order) {
+    for (size_t i = 0; i < block->arguments.count; i++)
+        line->lives[i].until = 0;
+    for (size_t i = 0; i < block->op_count; i++) {
+        size_t step = schedule(line->lives, block, i, is_in_order);
+        charge(line, (life){step, step, line->working[i]});
+    }
+    prolong(line->lives, block);
+    for (size_t i = 0; i < block->slot_count; i++)
+        charge(line, line->lives[i]);
+    double level = 0, peak = 0;
+    for (size_t step = 0; step <= block->op_count + 1; step++) {
+        level += line->changes[step];
+        line->changes[step] = 0;
+        peak = CV_MAX(peak, level);
+    }
+    return peak;
+}
+
+static void weigh(estimate *job, const timeline *line, const cv_values *values, double width) {
+    for (size_t i = 0; i < values->count; i++)
+        line->lives[values->at[i]->slot].bytes =
+            width * cv_value_bytes(&job->holder, values->at[i], values->at[i]->visibility);
+}
+
+static double peak_on(estimate *job, const timeline *line, const cv_block *block, double width) {
+    weigh(job, line, &block->arguments, width);
+    for (size_t i = 0; i < block->op_count; i++) {
+        if (has_own_storage(block->ops[i]))
+            weigh(job, line, &block->ops[i]->results, width);
+        line->working[i] = working_bytes(job, block->ops[i], width);
+    }
+    double in_order = sweep(line, block, true);
+    return job->is_sequential ? in_order : fmax(in_order, sweep(line, block, false));
+}
+
+/* `width` is how many times their declared size its values have. */
+static double block_peak(estimate *job, const cv_block *block, double width) {
+    timeline line = {calloc(block->slot_count + 1, sizeof(life)),
+                     calloc(block->op_count + 1, sizeof(double)),
+                     calloc(block->op_count + 2, sizeof(double))};
+    bool has_room = line.lives != NULL && line.working != NULL && line.changes != NULL;
+    double peak = has_room ? peak_on(job, &line, block, CV_MIN(width, 0x1p64)) : 0x1p64;
+    free(line.lives);
+    free(line.working);
+    free(line.changes);
+    job->values += (double)block->slot_count;
+    return peak;
+}
+
+/* Each result may become shares, and one at a time has a second copy. */
+static double results_peak(estimate *job, const cv_block *block) {
+    double sum = 0, largest = 0;
+    for (size_t i = 0; i < block->results.count; i++) {
+        double bytes = cv_value_bytes(&job->holder, block->results.at[i], CV_SECRET);
+        sum += bytes;
+        largest = CV_MAX(largest, bytes);
+    }
+    return sum + largest;
+}
+
+/* Tiles beyond each op's first, and what the peers send ahead, are bounded for the whole job. */
+static double bytes_in_flight(const estimate *job) {
+    double windows = (job->holder.scheme.protocol->most_parties - 1.0) * CV_DEFAULT_WINDOW;
+    return CV_MIN(job->tiles, CV_DEFAULT_TILES * job->largest) +
+           (job->has_loop && job->tiles > 0 ? windows : CV_MIN(job->tiles, windows));
+}
+
+size_t cv_job_memory(const cv_graph *graph, const cv_job_options *options, unsigned party) {
+    estimate job = {{cv_job_scheme(options), party},
+                    .is_sequential = options->sequential || options->concurrency == 1};
+    if (job.holder.scheme.protocol->is_plain && party != 0)
+        return 0;
+    double peak = fmax(block_peak(&job, graph->main, 1), results_peak(&job, graph->main));
+    double bytes =
+        MARGIN * (peak + bytes_in_flight(&job)) + BYTES_A_VALUE * job.values + BYTES_A_JOB;
+    return bytes < 0x1p63 ? (size_t)bytes : SIZE_MAX;
+}
