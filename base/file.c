@@ -1,11 +1,13 @@
 #include "base/file.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 enum { CHUNK_SIZE = 1 << 16 };
@@ -36,19 +38,23 @@ cv_status cv_file_read(const char *path, size_t max_size, cv_bytes *out) {
     return status;
 }
 
-/* Returns 0 or an errno. */
-static int write_all(const char *path, int flags, const uint8_t *data, size_t size, mode_t mode) {
-    int file = open(path, O_WRONLY | O_CREAT | O_CLOEXEC | flags, mode);
-    if (file < 0)
-        return errno;
-    int error = 0;
-    for (size_t done = 0; done < size && error == 0;) {
+/* Returns 0 or an errno, as do the next two. */
+static int put_all(int file, const uint8_t *data, size_t size) {
+    for (size_t done = 0; done < size;) {
         ssize_t put = write(file, data + done, size - done);
         if (put >= 0)
             done += (size_t)put;
         else if (errno != EINTR)
-            error = errno;
+            return errno;
     }
+    return 0;
+}
+
+static int write_all(const char *path, int flags, const uint8_t *data, size_t size, mode_t mode) {
+    int file = open(path, O_WRONLY | O_CREAT | O_CLOEXEC | flags, mode);
+    if (file < 0)
+        return errno;
+    int error = put_all(file, data, size);
     return close(file) != 0 && error == 0 ? errno : error;
 }
 
@@ -71,4 +77,72 @@ cv_status cv_file_write(const char *path, const void *data, size_t size, mode_t 
         is_special ? write_all(path, O_TRUNC, data, size, mode) : replace(path, data, size, mode);
     CV_REQUIRE(error == 0, CV_ERR_IO, "cannot write %s: %s", path, strerror(error));
     return CV_OK;
+}
+
+cv_status cv_file_failure(int error, const char *verb, const char *path) {
+    bool is_full = error == ENOSPC || error == EDQUOT || error == EFBIG;
+    CV_REQUIRE(!is_full, CV_ERR_LIMIT, "cannot %s %s: the disk is full (%s)", verb, path,
+               strerror(error));
+    return CV_FAIL(CV_ERR_IO, "cannot %s %s: %s", verb, path, strerror(error));
+}
+
+cv_status cv_file_join(char out[PATH_MAX], const char *folder, const char *name) {
+    CV_REQUIRE(snprintf(out, PATH_MAX, "%s/%s", folder, name) < PATH_MAX, CV_ERR_INPUT,
+               "the path %.200s... is too long", folder);
+    return CV_OK;
+}
+
+cv_status cv_file_put(int file, const char *path, const void *data, size_t size) {
+    int error = put_all(file, data, size);
+    return error == 0 ? CV_OK : cv_file_failure(error, "write", path);
+}
+
+cv_status cv_file_sync(const char *path) {
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return cv_file_failure(errno, "open", path);
+    cv_status status = fsync(file) == 0 ? CV_OK : cv_file_failure(errno, "sync", path);
+    close(file);
+    return status;
+}
+
+cv_status cv_file_keep(const char *folder, const char *name, const void *data, size_t size) {
+    char path[PATH_MAX], draft[PATH_MAX];
+    CV_TRY(cv_file_join(path, folder, name));
+    CV_TRY(cv_file_join(draft, folder, "draft"));
+    int error = write_all(draft, O_TRUNC | O_SYNC | O_NOFOLLOW, data, size, 0600);
+    if (error == 0 && rename(draft, path) == 0)
+        return cv_file_sync(folder);
+    cv_status status = cv_file_failure(error != 0 ? error : errno, "write", path);
+    unlink(draft);
+    return status;
+}
+
+static cv_status visit_all(DIR *listing, const char *folder,
+                           cv_status (*visit)(void *, const char *), void *argument) {
+    for (;;) {
+        errno = 0;
+        const struct dirent *entry = readdir(listing);
+        if (entry == NULL)
+            return errno == 0 ? CV_OK : cv_file_failure(errno, "list", folder);
+        if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
+            CV_TRY(visit(argument, entry->d_name));
+    }
+}
+
+cv_status cv_file_each(const char *folder, cv_status (*visit)(void *argument, const char *name),
+                       void *argument) {
+    DIR *listing = opendir(folder);
+    if (listing == NULL)
+        return cv_file_failure(errno, "list", folder);
+    cv_status status = visit_all(listing, folder, visit, argument);
+    closedir(listing);
+    return status;
+}
+
+size_t cv_file_room(int file) {
+    struct statvfs disk;
+    if (fstatvfs(file, &disk) != 0 || disk.f_blocks == 0)
+        return SIZE_MAX;
+    return (size_t)disk.f_bavail * disk.f_frsize;
 }

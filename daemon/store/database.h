@@ -26,7 +26,8 @@ void cv_database_close(cv_database *database);
 cv_status cv_database_script(cv_database *database, const char *sql);
 
 /* Does all that `work` writes, or on failure none of it. Transactions may nest. A full disk is
- * CV_ERR_LIMIT, and a corrupt catalogue CV_ERR_DAMAGED. */
+ * CV_ERR_LIMIT, and a corrupt catalogue CV_ERR_DAMAGED. `work` runs once. The first failure for a
+ * full disk frees a reserve, so a small transaction is worth trying again at once. */
 cv_status cv_database_transact(cv_database *database, cv_status (*work)(void *), void *argument);
 
 /* Embed it, zeroed but for `run`. */
@@ -38,8 +39,9 @@ typedef struct cv_durable {
 } cv_durable;
 
 /* Calls `run` once all that has been committed so far is on the disk: from the loop, never from
- * inside this call, and in the order of asking. Does nothing if it waits already. If the disk
- * fails to sync, what it holds is unknown, so the process logs that and exits. */
+ * inside this call, and in the order of asking. Inside a transaction, it waits for that too.
+ * Does nothing if it waits already. If the disk fails to sync, what it holds is unknown, so the
+ * process logs that and exits. The loop is kept alive only while somebody waits. */
 void cv_database_when_durable(cv_database *database, cv_durable *waiter);
 
 /* Takes a waiter back, if it waits. */
@@ -56,6 +58,7 @@ typedef struct cv_cell {
     size_t size;
 } cv_cell;
 
+/* A number past INT64_MAX becomes that, so it still compares as large. NULL text is NULL. */
 cv_cell cv_number_cell(uint64_t number);
 cv_cell cv_text_cell(const char *text);
 cv_cell cv_bytes_cell(ProtobufCBinaryData bytes);
