@@ -1,6 +1,6 @@
 /* Calls to a cluster's daemons that have one answer each. They block, and keep the cluster's
  * connections open for the next. Answers are untrusted, and live in `arena`. A failure names the
- * party. Not thread-safe. */
+ * party, and is CV_ERR_IO if that is out of reach. Not thread-safe. */
 #ifndef CV_CLIENT_CALLER_H
 #define CV_CLIENT_CALLER_H
 
@@ -28,6 +28,11 @@ typedef struct cv_answer {
 cv_status cv_ask_all(covey_cluster *cluster, const cv_question *question, cv_arena *arena,
                      cv_answer **out);
 
+/* Asks every party at once, and takes the first answer. If none comes, the failure is that of the
+ * home party. */
+cv_status cv_ask_any(covey_cluster *cluster, const cv_question *question, cv_arena *arena,
+                     void *out);
+
 /* Calls a method that answers with a stream, and hands over each message, which lasts for the
  * call to `take`. A failure of `take` ends the call. */
 cv_status cv_ask_stream(covey_cluster *cluster, unsigned party, const cv_question *question,
@@ -43,8 +48,11 @@ cv_status cv_own_member(const covey_cluster *cluster, const cv_member **out);
 cv_status cv_find_job(covey_cluster *cluster, const char *text, cv_arena *arena,
                       Covey__V1__JobInfo **out);
 
-/* Fills in a statement's ledger, signer and nonce, signs it and enters it. It succeeds once the
- * sequencer and every other party that can be reached have it. `out_id` may be NULL. */
+/* The same for only its id, which any party that is up may give. */
+cv_status cv_find_job_id(covey_cluster *cluster, const char *text, cv_id *out);
+
+/* Signs a statement, with its ledger, signer and nonce filled in, and enters it. It succeeds once
+ * the sequencer and every other party that can be reached have it. `out_id` may be NULL. */
 cv_status cv_declare(covey_cluster *cluster, Covey__V1__Statement *statement, cv_id *out_id);
 
 #endif

@@ -38,6 +38,8 @@ static cv_status found(covey_cluster *cluster, const char *coveyd_path) {
 
 static covey_status hand_over(cv_status status, covey_cluster *cluster, covey_cluster **out) {
     if (status == CV_OK)
+        status = cv_lines_new(&cluster->members, &cluster->identity, &cluster->lines);
+    if (status == CV_OK)
         *out = cluster;
     else
         (void)covey_cluster_close(cluster); /* cannot fail, since no daemon has started */
@@ -55,6 +57,12 @@ covey_status covey_cluster_throwaway(const char *coveyd_path, covey_cluster **ou
     return hand_over(found(cluster, coveyd_path), cluster, out);
 }
 
+cv_status cv_cluster_enter(covey_cluster *cluster) {
+    if (cluster->throwaway != NULL)
+        CV_TRY(cv_throwaway_start(cluster->throwaway));
+    return cv_lines_enter(cluster->lines);
+}
+
 size_t covey_cluster_party_count(const covey_cluster *cluster) {
     return cluster->members.party_count;
 }
@@ -66,6 +74,7 @@ const char *covey_cluster_party_name(const covey_cluster *cluster, size_t index)
 covey_status covey_cluster_close(covey_cluster *cluster) {
     if (cluster == NULL)
         return COVEY_OK;
+    cv_lines_close(cluster->lines);
     cv_status status = cv_throwaway_close(cluster->throwaway);
     cv_cluster_free(&cluster->members);
     cv_identity_free(&cluster->identity);
