@@ -27,7 +27,7 @@ LIBS = $(PACKAGE_LIBS) -lm -pthread
 sources_in = $(sort $(wildcard $(addsuffix /*.c,$1) $(addsuffix /*/*.c,$1)))
 objects_of = $(patsubst %.c,$(BUILD)/obj/%.o,$1)
 
-PROTOS := $(wildcard proto/covey/v1/*.proto)
+PROTOS := $(wildcard proto/covey/v1/*.proto proto/grpc/*/v1/*.proto)
 GENERATED := $(PROTOS:proto/%.proto=$(BUILD)/gen/%.pb-c.c)
 COVEYD_SOURCES := $(wildcard daemon/main.c)
 COVEY_SOURCES := $(call sources_in,client/command)
