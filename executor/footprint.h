@@ -10,8 +10,7 @@ typedef struct cv_holder {
     unsigned party;
 } cv_holder;
 
-/* Of one element of `value`, and of all, if it were dense and had `visibility`. */
-double cv_element_bytes(const cv_holder *holder, const cv_value *value, cv_visibility visibility);
+/* Of `value`, if it were dense and had `visibility`. */
 double cv_value_bytes(const cv_holder *holder, const cv_value *value, cv_visibility visibility);
 
 typedef struct cv_footprint {

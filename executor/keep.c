@@ -26,9 +26,9 @@ static cv_status cut_tile(cv_ctx *ctx, void *argument, size_t start, size_t coun
     const cv_scheme *scheme = cv_ctx_scheme(ctx);
     const cv_tensor *x = argument;
     cv_share words = cv_share_slice(cv_share_of(scheme, x), start, count);
+    cv_word mask = cv_low_bits(cv_value_bits(scheme, x->type.dtype));
     for (unsigned i = 0; i < words.parts; i++)
-        cv_ring_mask(words.ring, words.part[i], words.part[i], cv_value_bits(scheme, x->type.dtype),
-                     count);
+        cv_ring_mask(words.ring, words.part[i], words.part[i], mask, count);
     return CV_OK;
 }
 

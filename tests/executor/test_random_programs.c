@@ -96,6 +96,32 @@ static void compare_results(const trial *run) {
     }
 }
 
+/* Leaves each result in `run->shared` as a second job gives it from the shares that the first left.
+ */
+static void execute_and_store(trial *run) {
+    cv_fate fates[CV_SIM_VALUES];
+    cv_sim_stored stored[CV_SIM_VALUES] = {0};
+    for (size_t i = 0; i < CV_SIM_VALUES; i++)
+        fates[i] = CV_FATE_SHARE;
+    run->shared.fates = fates;
+    run->shared.store = stored;
+    execute(run, &run->shared, false);
+    for (size_t i = 0; i < run->program->result_count; i++) {
+        const char *type = run->program->results[i]->spelled.text;
+        cv_sim later = {.options = run->shared.options, .load = {&stored[i]}};
+        assert_ok(cv_sim_run(
+            &later,
+            cv_sim_text("func.func @main(%%x: %s) -> %s { return %%x : %s }", type, type, type),
+            &(cv_sim_input){CV_SECRET, NULL}));
+        run->shared.results[i] = later.results[0];
+        later.results[0] = NULL;
+        cv_sim_free(&later);
+        cv_sim_stored_free(&stored[i]);
+    }
+    run->shared.fates = NULL;
+    run->shared.store = NULL;
+}
+
 static void secret_execution_agrees_with_public(void **state) {
     (void)state;
     const char *setting = getenv("COVEY_TEST_PROGRAMS");
@@ -104,7 +130,10 @@ static void secret_execution_agrees_with_public(void **state) {
         run.program = cv_random_program_new(run.shared.options.fraction_bits);
         execute(&run, &run.clear, true);
         assert_int_equal(run.clear.bytes, 0);
-        execute(&run, &run.shared, false);
+        if (left % 4 == 0)
+            execute_and_store(&run);
+        else
+            execute(&run, &run.shared, false);
         compare_results(&run);
         cv_sim_free(&run.clear);
         cv_sim_free(&run.shared);
