@@ -5,8 +5,8 @@
 #include "daemon/config.h"
 
 /* Serves on the calling thread until SIGTERM or SIGINT, or until the other end of the pipe
- * `lifeline` is closed (-1 for none). Then it fails the jobs that are left and frees everything.
- * Fails only if it cannot start. */
+ * `lifeline` is closed (-1 for none). Then it leaves its jobs to be run again, and frees
+ * everything. Fails only if it cannot start. */
 cv_status cv_daemon_serve(const cv_config *config, int lifeline);
 
 #endif

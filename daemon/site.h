@@ -14,6 +14,7 @@ typedef struct cv_site {
     uv_loop_t *loop;
     cv_scheduler *scheduler;
     cv_links *links;
+    bool has_heard[CV_MAX_PARTIES]; /* its link is up, and it has given its status on it */
 
     cv_directory directory;
     cv_database *database;

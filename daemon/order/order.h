@@ -9,10 +9,11 @@
 
 typedef struct cv_order cv_order;
 
-/* Needs the site's store, ledger and runs. Sets the site's order and links. */
+/* Needs the site's store and ledger. Sets the site's order, runs and links. */
 cv_status cv_order_start(cv_tls *tls, cv_site *site);
 
-/* Closes the links too. No callback follows. Accepts NULL. */
+/* Ends the runs and closes the links. No callback follows. The memory is freed as the loop runs on.
+ * Accepts NULL. */
 void cv_order_close(cv_order *order);
 
 /* Fails, naming the party and the cause, unless every peer is linked, in step and not draining. */
@@ -79,7 +80,7 @@ typedef struct cv_watcher {
     void (*log)(struct cv_watcher *self, const char *line);
 
     LIST_ENTRY(cv_watcher) link;
-    bool is_watching, is_due;
+    bool is_watching;
 } cv_watcher;
 
 void cv_order_watch(cv_order *order, cv_watcher *watcher);

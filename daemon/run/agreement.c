@@ -29,9 +29,7 @@ cv_status cv_agreement_check(const cv_agreement *agreement, const cv_config *con
     for (unsigned peer = 0; peer < config->cluster.party_count; peer++)
         CV_REQUIRE(!agreement->has_received[peer] ||
                        cv_digest_equal(own, &agreement->received[peer].digest),
-                   CV_ERR_PEER,
-                   "%s holds a different job; one client must send every party the same graph, "
-                   "options, visibilities and public inputs",
+                   CV_ERR_PEER, "%s holds a different job under this id",
                    cv_party_name(config, peer));
     return CV_OK;
 }

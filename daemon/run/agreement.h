@@ -1,7 +1,7 @@
 /* The offers of one job, and the keys that come of them. Not thread-safe.
  *
- * Each party offers each peer the digest of the job as its own client sent it, and two fresh
- * nonces. A pair's key depends on a nonce from either end, which no third party sees. */
+ * Each party offers each peer the digest of the attempt as it holds it, and two fresh nonces.
+ * A pair's key depends on a nonce from either end, which no third party sees. */
 #ifndef CV_DAEMON_RUN_AGREEMENT_H
 #define CV_DAEMON_RUN_AGREEMENT_H
 

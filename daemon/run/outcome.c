@@ -1,0 +1,123 @@
+/* The steps of a cargo after its job has run. */
+#include "daemon/run/cargo.h"
+#include "executor/options_message.h"
+#include "graph/type_message.h"
+#include "net/visibility_message.h"
+
+static bool is_released(const cv_cargo *cargo, size_t result) {
+    return cargo->casting.fates[result] == CV_FATE_RELEASE;
+}
+
+static size_t result_count(const cv_cargo *cargo) {
+    return cargo->casting.graph != NULL ? cargo->casting.graph->main->results.count : 0;
+}
+
+/* The outcome comes first. */
+static cv_status start_list(cv_cargo *cargo) {
+    cargo->made.at = cv_arena_alloc(&cargo->arena, 1 + result_count(cargo), sizeof(cv_holding));
+    CV_REQUIRE_MEMORY(cargo->made.at);
+    cargo->made.at[cargo->made.count++] = (cv_holding){.kind = CV_HOLDING_OUTCOME,
+                                                       .job = cargo->attempt.job,
+                                                       .name = "",
+                                                       .attempt = cargo->attempt.number};
+    return CV_OK;
+}
+
+static cv_status finish_file(cv_sealer *sealer, cv_status status, cv_holding *holding) {
+    if (status == CV_OK)
+        status = cv_sealer_finish(sealer, &holding->file);
+    holding->has_file = status == CV_OK;
+    cv_sealer_free(sealer);
+    return status;
+}
+
+static cv_status write_output(cv_sealer *sealer, cv_job_output output) {
+    return output.size > 0 ? cv_sealer_write(sealer, output.data, output.size) : CV_OK;
+}
+
+static cv_status save_released(cv_cargo *cargo, const cv_job *job, cv_holding *outcome) {
+    for (size_t i = 0; i < result_count(cargo); i++)
+        outcome->size += is_released(cargo, i) ? cv_job_take(job, i).size : 0;
+    if (outcome->size == 0)
+        return CV_OK;
+    cv_sealer *sealer;
+    CV_TRY(cv_sealer_new(cargo->site->vault, outcome->size, &sealer));
+    cv_status status = CV_OK;
+    for (size_t i = 0; status == CV_OK && i < result_count(cargo); i++)
+        status = is_released(cargo, i) ? write_output(sealer, cv_job_take(job, i)) : CV_OK;
+    return finish_file(sealer, status, outcome);
+}
+
+static cv_status save_value(cv_cargo *cargo, const char *name, cv_job_output output) {
+    cv_holding *value = &cargo->made.at[cargo->made.count++];
+    *value = (cv_holding){.kind = CV_HOLDING_VALUE,
+                          .job = cargo->attempt.job,
+                          .name = name,
+                          .attempt = cargo->attempt.number,
+                          .size = sizeof output.flags + output.size};
+    cv_sealer *sealer;
+    CV_TRY(cv_sealer_new(cargo->site->vault, value->size, &sealer));
+    cv_status status = cv_sealer_write(sealer, &output.flags, sizeof output.flags);
+    return finish_file(sealer, status == CV_OK ? write_output(sealer, output) : status, value);
+}
+
+cv_status cv_cargo_save(cv_cargo *cargo, const cv_job *job) {
+    char *const *names = cargo->record->terms->manifest->request->stores;
+    CV_TRY(start_list(cargo));
+    CV_TRY(cv_annotate(save_released(cargo, job, cargo->made.at), "cannot keep the results"));
+    for (size_t i = 0; i < result_count(cargo); i++)
+        if (!is_released(cargo, i))
+            CV_TRY(cv_annotate(save_value(cargo, names[i], cv_job_take(job, i)), "cannot store @%s",
+                               names[i]));
+    return CV_OK;
+}
+
+static cv_status describe_result(cv_cargo *cargo, const cv_job *job, size_t index,
+                                 Covey__V1__Piece **out) {
+    const cv_value *result = cargo->casting.graph->main->results.at[index];
+    bool was_shared = cargo->casting.fates[index] == CV_FATE_SHARE;
+    CV_TRY(cv_message_new(&covey__v1__piece__descriptor, &cargo->arena, out));
+    (*out)->size = is_released(cargo, index) ? cv_job_take(job, index).size : 0;
+    CV_TRY(cv_type_message(&result->type, &cargo->arena, &(*out)->type));
+    return cv_visibility_message(&cargo->site->config->cluster,
+                                 was_shared ? CV_SECRET : result->visibility, &cargo->arena,
+                                 &(*out)->visibility);
+}
+
+static cv_status describe_outcome(cv_cargo *cargo, const cv_job *job, ProtobufCBinaryData *out) {
+    Covey__V1__JobOptions options = cv_job_options_message(&cargo->casting.options);
+    cv_job_stats measured = cv_job_measure(job);
+    Covey__V1__JobStats stats = COVEY__V1__JOB_STATS__INIT;
+    stats.seconds = measured.seconds;
+    stats.rounds = measured.rounds;
+    stats.bytes = measured.bytes;
+    Covey__V1__Outcome outcome = COVEY__V1__OUTCOME__INIT;
+    outcome.options = &options;
+    outcome.stats = &stats;
+    outcome.n_results = result_count(cargo);
+    outcome.results = cv_arena_alloc(&cargo->arena, outcome.n_results, sizeof(Covey__V1__Piece *));
+    CV_REQUIRE_MEMORY(outcome.results);
+    for (size_t i = 0; i < outcome.n_results; i++)
+        CV_TRY(describe_result(cargo, job, i, &outcome.results[i]));
+    return cv_message_pack(&outcome.base, &cargo->arena, out);
+}
+
+static cv_status add_holdings(void *argument) {
+    cv_cargo *cargo = argument;
+    cv_job_record *now;
+    CV_TRY(cv_ledger_find_job(cargo->site->ledger, &cargo->attempt.job, &cargo->arena, &now));
+    CV_REQUIRE(now != NULL && now->state == CV_JOB(RUNNING) &&
+                   now->attempt == cargo->attempt.number,
+               CV_ERR_CANCELLED, "the job ended while its results were written");
+    for (size_t i = 0; i < cargo->made.count; i++)
+        CV_TRY(cv_holdings_add(cargo->site->holdings, &cargo->made.at[i]));
+    return CV_OK;
+}
+
+cv_status cv_cargo_book(cv_cargo *cargo, const cv_job *job) {
+    CV_TRY(job != NULL ? describe_outcome(cargo, job, &cargo->made.at->details)
+                       : start_list(cargo));
+    CV_TRY(cv_database_transact(cargo->site->database, add_holdings, cargo));
+    cargo->made.count = 0;
+    return CV_OK;
+}
