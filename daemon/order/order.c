@@ -25,6 +25,7 @@ void cv_order_wake(cv_order *order, bool has_news) {
 /* Jobs expire, and what failed for want of disk or memory is tried again. */
 static void on_tick(uv_timer_t *timer) {
     cv_order *order = timer->data;
+    order->is_resting = false;
     CV_EACH_PEER(peer, order) {
         if (order->trouble.code != CV_OK)
             cv_progress_send(order, peer, true);

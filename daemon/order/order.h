@@ -22,6 +22,9 @@ cv_status cv_order_require_all(const cv_order *order);
 /* Fails likewise unless statements can be entered and this party will see them. */
 cv_status cv_order_require_sequencer(const cv_order *order);
 
+/* Whether a peer is linked, has the same ledger and can write it. */
+bool cv_order_is_in_step(const cv_order *order, unsigned peer);
+
 /* The last position that is on this party's disk and has been acted on. A client may be told of a
  * job or a statement only if it last changed at or before it. */
 uint64_t cv_order_position(const cv_order *order);

@@ -148,8 +148,11 @@ cv_status cv_entries_take(cv_order *order, unsigned peer, const Covey__V1__PeerE
     CV_REQUIRE(other->has_progress && entries->n_entries <= WINDOW &&
                    (cv_is_sequencer(order) || is_sequencer(order, peer)),
                CV_ERR_PEER, "ledger entries out of turn");
+    if (order->is_resting)
+        return CV_OK;
     delivery self = {order, peer, entries, 0};
     cv_status status = cv_journal_write(order, take_entries, &self);
+    order->is_resting = status != CV_OK && status != CV_ERR_PEER;
     if (status != CV_OK) /* this party's own trouble is tried again, and keeps the link */
         return status == CV_ERR_PEER ? status : CV_OK;
     other->sent = CV_MAX(other->sent, self.last); /* so that they do not go back to it */

@@ -14,12 +14,15 @@ static unsigned own_slots(const cv_order *order) {
     return order->site->is_draining ? 0 : order->config->limits.jobs;
 }
 
+bool cv_order_is_in_step(const cv_order *order, unsigned peer) {
+    const cv_peer *other = &order->peers[peer];
+    return other->has_progress && !other->has_diverged && other->trouble[0] == 0;
+}
+
 unsigned cv_common_slots(const cv_order *order) {
     unsigned slots = own_slots(order);
     CV_EACH_PEER(peer, order) {
-        const cv_peer *other = &order->peers[peer];
-        bool is_well = other->has_progress && !other->has_diverged && other->trouble[0] == 0;
-        slots = CV_MIN(slots, is_well ? other->slots : 0);
+        slots = CV_MIN(slots, cv_order_is_in_step(order, peer) ? order->peers[peer].slots : 0);
     }
     return slots;
 }

@@ -32,6 +32,7 @@ struct cv_order {
     uint64_t syncing;  /* the position that `synced` waits for */
     cv_durable synced;
     cv_error trouble; /* why the last write failed, until one succeeds */
+    bool is_resting;  /* it takes no entries until the next tick, since the last failed */
 
     /* The sequencer enters nothing until it has seen that no peer's ledger is longer than its own,
      * as one would be after a restore. */

@@ -75,12 +75,11 @@ cv_status cv_cargo_save(cv_cargo *cargo, const cv_job *job) {
 static cv_status describe_result(cv_cargo *cargo, const cv_job *job, size_t index,
                                  Covey__V1__Piece **out) {
     const cv_value *result = cargo->casting.graph->main->results.at[index];
-    bool was_shared = cargo->casting.fates[index] == CV_FATE_SHARE;
+    cv_visibility seen_by = cv_fate_visibility(cargo->casting.fates[index], result);
     CV_TRY(cv_message_new(&covey__v1__piece__descriptor, &cargo->arena, out));
     (*out)->size = is_released(cargo, index) ? cv_job_take(job, index).size : 0;
     CV_TRY(cv_type_message(&result->type, &cargo->arena, &(*out)->type));
-    return cv_visibility_message(&cargo->site->config->cluster,
-                                 was_shared ? CV_SECRET : result->visibility, &cargo->arena,
+    return cv_visibility_message(&cargo->site->config->cluster, seen_by, &cargo->arena,
                                  &(*out)->visibility);
 }
 
