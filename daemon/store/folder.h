@@ -3,6 +3,8 @@
 #define CV_DAEMON_STORE_FOLDER_H
 
 #include "base/file.h"
+#include "base/id.h"
+#include "crypto/hash.h"
 
 #define CV_CATALOGUE_NAME "catalogue.db"
 #define CV_WAL_NAME CV_CATALOGUE_NAME "-wal"
@@ -24,5 +26,16 @@ cv_status cv_store_folder_make(const char *folder);
 cv_status cv_store_folder_lock(const char *folder, int *out_lock);
 
 bool cv_store_folder_has(const char *folder, const char *name);
+
+/* Refuses a storage key other than the one that the folder is marked with. */
+cv_status cv_store_folder_check_key(const char *folder, const cv_digest *key);
+cv_status cv_store_folder_mark_key(const char *folder, const cv_digest *key);
+
+/* Appends the cv_id of each file in a folder of sealed files to `out`. Other names are passed
+ * over. The caller frees `out` even on failure. */
+cv_status cv_store_folder_list(const char *sealed, cv_bytes *out);
+
+/* For qsort and bsearch. */
+int cv_store_compare_ids(const void *a, const void *b);
 
 #endif

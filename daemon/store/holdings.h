@@ -45,8 +45,8 @@ typedef struct cv_holding_list {
     size_t count;
 } cv_holding_list;
 
-/* Erases every file that has no row, and notes trouble in each row that has lost its file. Borrows
- * both arguments. */
+/* Erases every file that has no row, notes trouble in each row that has lost its file, and clears
+ * it where the file is whole again. Borrows both arguments. */
 cv_status cv_holdings_open(cv_database *database, cv_vault *vault, cv_holdings **out);
 
 /* Before the database. Accepts NULL. */

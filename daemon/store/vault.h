@@ -7,6 +7,7 @@
 #ifndef CV_DAEMON_STORE_VAULT_H
 #define CV_DAEMON_STORE_VAULT_H
 
+#include "base/bytes.h"
 #include "base/id.h"
 #include "crypto/hash.h"
 
@@ -18,7 +19,7 @@ typedef struct cv_unsealer cv_unsealer;
  * was made with. With a NULL folder the files are in memory. They may take `limit` bytes in all. */
 cv_status cv_vault_open(const char *folder, const cv_digest *key, size_t limit, cv_vault **out);
 
-/* Accepts NULL. */
+/* After every sealer and unsealer has been freed. Accepts NULL. */
 void cv_vault_close(cv_vault *vault);
 
 /* The bytes that files take or have reserved. */
@@ -52,5 +53,8 @@ void cv_unsealer_free(cv_unsealer *unsealer);
 
 /* Does not wait for the disk, and accepts a file that is not there. */
 void cv_vault_erase(cv_vault *vault, const cv_id *file);
+
+/* Appends the cv_id of each file to `out`, which the caller frees even on failure. Blocks. */
+cv_status cv_vault_list(cv_vault *vault, cv_bytes *out);
 
 #endif
