@@ -138,10 +138,13 @@ static cv_status read_address(const cv_yaml *node, cv_address *out) {
     return strcmp(text, "none") == 0 ? CV_OK : cv_yaml_blame(node, cv_address_parse(text, out));
 }
 
-static cv_status read_proxy(const cv_yaml *node, cv_proxy *out) {
+static cv_status read_proxy(const cv_yaml *node, cv_config *config) {
     const char *text = NULL;
     CV_TRY(cv_yaml_text(node, &text));
-    return text == NULL ? CV_OK : cv_yaml_blame(node, cv_proxy_parse(text, out));
+    if (text != NULL)
+        CV_TRY(cv_yaml_blame(node, cv_proxy_parse(text, &config->proxy)));
+    bool has_password = config->proxy.credentials[0] != 0;
+    return has_password ? cv_yaml_blame(node, cv_key_file_check(config->path)) : CV_OK;
 }
 
 static cv_status read_listen(const cv_yaml *node, cv_config *config) {
@@ -182,7 +185,7 @@ static cv_status read_config(const cv_yaml *root, cv_config *config) {
     CV_TRY(read_data(data, storage_key, config));
     CV_TRY(read_approvers(approvers, config));
     CV_TRY(read_hook(hook, config));
-    CV_TRY(read_proxy(proxy, &config->proxy));
+    CV_TRY(read_proxy(proxy, config));
     CV_TRY(read_address(metrics, &config->metrics));
     return read_listen(listen, config);
 }

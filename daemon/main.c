@@ -10,25 +10,29 @@
 #include "base/version.h"
 #include "crypto/random.h"
 #include "daemon/daemon.h"
+#include "daemon/operations/probe.h"
 
 enum { EXIT_BAD_INPUT = 2 };
 
 static const char usage[] =
     "Usage: coveyd --config FILE [OPTION...]\n"
-    "Runs one party of a covey cluster until SIGTERM or SIGINT.\n"
+    "Runs one party of a covey cluster. SIGHUP reloads who is admitted, SIGTERM lets running\n"
+    "jobs end and then stops, and SIGINT stops at once.\n"
     "\n"
     "  --config FILE    the party's YAML config; `covey init DIR` writes three to try\n"
     "  --check          check the config and the files that it names, and exit\n"
+    "  --health         ask the running daemon whether it can take a job, and exit\n"
     "  --lifeline-fd N  stop when the other end of this inherited pipe is closed\n"
     "  --help           print this\n"
     "  --version        print the version\n"
     "\n"
-    "Exit status: 0 stopped cleanly, 2 could not start as configured, 1 any other failure.\n";
+    "Exit status: 0 stopped cleanly, 2 could not start as configured, 1 any other failure.\n"
+    "With --health: 0 serving, 1 not serving.\n";
 
 typedef struct arguments {
     const char *config;
     int lifeline;
-    bool check, help, version;
+    bool check, health, help, version;
 } arguments;
 
 static cv_status read_lifeline(const char *text, int *out) {
@@ -43,6 +47,7 @@ static cv_status read_lifeline(const char *text, int *out) {
 
 static cv_status take_option(int letter, const char *word, arguments *out) {
     out->check |= letter == 'k';
+    out->health |= letter == 'l';
     out->help |= letter == 'h';
     out->version |= letter == 'v';
     if (letter == 'c')
@@ -56,9 +61,13 @@ static cv_status take_option(int letter, const char *word, arguments *out) {
 
 static cv_status read_arguments(int count, char **words, arguments *out) {
     static const struct option options[] = {
-        {"config", required_argument, NULL, 'c'},      {"check", no_argument, NULL, 'k'},
-        {"lifeline-fd", required_argument, NULL, 'p'}, {"help", no_argument, NULL, 'h'},
-        {"version", no_argument, NULL, 'v'},           {0},
+        {"config", required_argument, NULL, 'c'},
+        {"check", no_argument, NULL, 'k'},
+        {"lifeline-fd", required_argument, NULL, 'p'},
+        {"help", no_argument, NULL, 'h'},
+        {"version", no_argument, NULL, 'v'},
+        {"health", no_argument, NULL, 'l'},
+        {0},
     };
     int letter;
     for (int at = optind; (letter = getopt_long(count, words, "+:h", options, NULL)) != -1;
@@ -67,46 +76,56 @@ static cv_status read_arguments(int count, char **words, arguments *out) {
     CV_REQUIRE(optind >= count, CV_ERR_INPUT, "unexpected '%s'; see coveyd --help", words[optind]);
     CV_REQUIRE(out->config != NULL || out->help || out->version, CV_ERR_INPUT,
                "--config FILE is missing; see coveyd --help");
+    CV_REQUIRE(!out->check || !out->health, CV_ERR_INPUT,
+               "give either --check or --health; see coveyd --help");
     return CV_OK;
 }
 
-static cv_status serve(const cv_config *config, int lifeline) {
+static cv_status serve(cv_config *config, int lifeline) {
     /* A core file would put shares, private inputs and keys on the disk. */
     CV_REQUIRE(setrlimit(RLIMIT_CORE, &(struct rlimit){0}) == 0, CV_ERR_INTERNAL,
                "cannot turn core files off");
     (void)signal(SIGPIPE, SIG_IGN);
     cv_log_configure(cv_party_name(config, config->party), config->log_level);
+    cv_log_use_json(config->logs_json);
     return cv_daemon_serve(config, lifeline);
 }
 
-static cv_status run(const arguments *given) {
+static cv_status use(cv_config *config, const arguments *given) {
+    if (given->health) {
+        CV_TRY(cv_probe_health(config));
+        (void)puts("serving");
+    } else if (given->check) {
+        (void)printf("%s is good: party %s would %s%s\n", config->path,
+                     cv_party_name(config, config->party),
+                     config->listens ? "listen on " : "only dial out", config->listen.text);
+    } else {
+        return serve(config, given->lifeline);
+    }
+    return CV_OK;
+}
+
+static cv_status obey(int count, char **words, arguments *given) {
+    CV_TRY(read_arguments(count, words, given));
+    if (given->help || given->version) {
+        (void)fputs(given->help ? usage : "coveyd " CV_VERSION "\n", stdout);
+        return CV_OK;
+    }
     cv_config config;
     CV_TRY(cv_crypto_init());
     CV_TRY(cv_config_load(given->config, &config));
-    cv_status status = CV_OK;
-    if (given->check)
-        printf("%s is good: party %s would %s%s\n", config.path,
-               cv_party_name(&config, config.party),
-               config.listens ? "listen on " : "only dial out", config.listen.text);
-    else
-        status = serve(&config, given->lifeline);
+    cv_status status = use(&config, given);
     cv_config_free(&config);
     return status;
 }
 
-static cv_status obey(int count, char **words) {
-    arguments given = {.lifeline = -1};
-    CV_TRY(read_arguments(count, words, &given));
-    if (!given.help && !given.version)
-        return run(&given);
-    (void)fputs(given.help ? usage : "coveyd " CV_VERSION "\n", stdout);
-    return CV_OK;
-}
-
 int main(int count, char **words) {
-    cv_status status = obey(count, words);
+    arguments given = {.lifeline = -1};
+    cv_status status = obey(count, words, &given);
     if (status == CV_OK)
         return EXIT_SUCCESS;
     (void)fprintf(stderr, "coveyd: %s\n", cv_message());
-    return status == CV_ERR_MEMORY || status == CV_ERR_INTERNAL ? EXIT_FAILURE : EXIT_BAD_INPUT;
+    /* To a container engine, a health check's status 2 is reserved. */
+    bool is_config = !given.health && status != CV_ERR_MEMORY && status != CV_ERR_INTERNAL;
+    return is_config ? EXIT_BAD_INPUT : EXIT_FAILURE;
 }
