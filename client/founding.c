@@ -34,7 +34,7 @@ static cv_status write_config(const cv_founding *founding, unsigned party) {
     return status;
 }
 
-static cv_status make_identity(const char *name, const char *path, cv_certificate *out) {
+cv_status cv_found_identity(const char *name, const char *path, cv_certificate *out) {
     cv_identity identity;
     CV_TRY(cv_identity_generate(name, &identity));
     *out = identity.certificate;
@@ -49,7 +49,7 @@ static cv_status add_party(const cv_founding *founding, unsigned party, cv_clust
     cv_certificate certificate;
     (void)snprintf(name, sizeof name, "p%u", party);
     (void)snprintf(address, sizeof address, "127.0.0.1:%u", founding->parties[party].port);
-    CV_TRY(make_identity(name, founding->parties[party].identity, &certificate));
+    CV_TRY(cv_found_identity(name, founding->parties[party].identity, &certificate));
     CV_TRY(cv_cluster_add_party(cluster, name, address, &certificate));
     return write_config(founding, party);
 }
@@ -58,7 +58,7 @@ static cv_status add_approver(const cv_founding *founding, unsigned party, cv_cl
     char name[16];
     cv_certificate certificate;
     (void)snprintf(name, sizeof name, "op%u", party);
-    CV_TRY(make_identity(name, founding->parties[party].approver, &certificate));
+    CV_TRY(cv_found_identity(name, founding->parties[party].approver, &certificate));
     cv_member approver;
     CV_TRY(
         cv_member_make(name, cluster->parties[party].organisation, NULL, &certificate, &approver));

@@ -31,4 +31,7 @@ typedef struct cv_founding {
 cv_status cv_found_cluster(const cv_founding *founding, cv_cluster *out_cluster,
                            cv_identity *out_client);
 
+/* Makes a fresh key, writes it to `path`, and keeps only its certificate. */
+cv_status cv_found_identity(const char *name, const char *path, cv_certificate *out);
+
 #endif

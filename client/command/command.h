@@ -17,6 +17,7 @@ typedef struct cv_command {
 } cv_command;
 
 extern const cv_command cv_command_run, cv_command_compile, cv_command_init;
+extern const cv_command cv_command_keygen, cv_command_cluster;
 
 /* Has one of `flag`, `text` and `number`. A number is 1 to `most`. */
 typedef struct cv_option {

@@ -1,35 +1,52 @@
 /* covey init */
 #include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "client/command/command.h"
+#include "client/command/entry.h"
 #include "client/command/paths.h"
+#include "client/command/site.h"
 #include "client/founding.h"
 
 enum { DEFAULT_PORT = 7100, FILE_COUNT = 5 * CV_LOCAL_PARTIES + 2 };
 
 static const char help[] =
     "Usage: covey init DIR [--base-port N]\n"
+    "       covey init --site DIR --name NAME (--address HOST:PORT | --outbound-only) [OPTION...]\n"
     "\n"
-    "Writes a trial cluster of three parties on this machine, with fresh keys:\n"
+    "Both make DIR if need be, and overwrite nothing.\n"
+    "\n"
+    "The first writes a trial cluster of three parties on this machine, with fresh keys:\n"
     "  cluster.yaml               the parties and the clients, with their certificates\n"
     "  p0.yaml, p1.yaml, p2.yaml  each daemon's config\n"
     "  p0.key, p1.key, p2.key     each daemon's private key\n"
     "  p0.data, p0.storage.key    p0's stored values, and the key that seals them; and so on\n"
     "  op0.pem, op1.pem, op2.pem  the private key of each party's approver\n"
     "  analyst.pem                the private key of a client of no party\n"
-    "It makes DIR if need be, and overwrites nothing. Whoever can read DIR can act as every\n"
-    "party, so a trial cluster keeps no data from them.\n"
-    "\n"
-    "Options:\n"
+    "Whoever can read DIR can act as every party, so a trial cluster keeps no data from them.\n"
     "  --base-port N  the parties listen on 127.0.0.1 at N, N+1 and N+2 (default: 7100)\n"
     "\n"
-    "Example:\n"
+    "The second writes one real site's files, and prints its entry for `covey cluster create`:\n"
+    "  coveyd.yaml             the daemon's config\n"
+    "  party.key, storage.key  its private key, and the key that seals its stored values\n"
+    "  NAME.entry              that entry, the only one of these to leave the site\n"
+    "Its options:\n"
+    "  --name NAME          the party's name, such as p1\n"
+    "  --organisation ORG   who runs it (default: NAME)\n"
+    "  --address HOST:PORT  where the other sites reach it\n"
+    "  --outbound-only      they cannot, and it dials them. At most one site may say so\n"
+    "  --listen HOST:PORT   where it listens (default: its address, or nowhere)\n"
+    "  --proxy HOST:PORT    an HTTP proxy to dial through; USER:PASSWORD@ may come first\n"
+    "  --approver NAME      a client who consents for the organisation; may be repeated\n"
+    "  --data FOLDER        where it stores values (default: DIR/data)\n"
+    "\n"
+    "Examples:\n"
     "  covey init trial\n"
     "  for party in p0 p1 p2; do coveyd --config trial/$party.yaml & done\n"
-    "  covey run richest.mlir p0:a.npy p1:b.npy p2:c.npy --cluster trial/cluster.yaml\n";
+    "  covey run richest.mlir p0:a.npy p1:b.npy p2:c.npy --cluster trial/cluster.yaml\n"
+    "\n"
+    "  covey init --site /etc/covey --name p1 --organisation clinic \\\n"
+    "      --address covey.clinic.example:7100 --listen 0.0.0.0:7100 --approver clinic-steward\n";
 
 typedef struct trial_files {
     cv_founding founding;
@@ -63,13 +80,9 @@ static cv_status name_files(const char *folder, unsigned base_port, trial_files 
 }
 
 static cv_status check_files(const trial_files *files) {
-    for (size_t k = 0; k < FILE_COUNT; k++) {
-        struct stat found;
-        CV_REQUIRE(lstat(files->all[k], &found) != 0, CV_ERR_INPUT,
-                   "%s exists already, and covey init overwrites nothing; choose another folder",
-                   files->all[k]);
-    }
-    return cv_path_check_writable(files->client);
+    for (size_t k = 0; k < FILE_COUNT; k++)
+        CV_TRY(cv_path_check_new(files->all[k]));
+    return CV_OK;
 }
 
 /* Writes all files or none. */
@@ -94,7 +107,7 @@ static void print_next_steps(const char *folder, const cv_founding *founding) {
                  founding->cluster);
 }
 
-static cv_status init_command(cv_words words) {
+static cv_status init_trial(cv_words words) {
     unsigned base_port = DEFAULT_PORT;
     const cv_option options[] = {
         {"--base-port", .number = &base_port, .most = UINT16_MAX + 1 - CV_LOCAL_PARTIES}};
@@ -111,5 +124,12 @@ static cv_status init_command(cv_words words) {
     return CV_OK;
 }
 
-const cv_command cv_command_init = {"init", "write a trial cluster for this machine", help,
-                                    init_command};
+static cv_status init_command(cv_words words) {
+    for (size_t k = 0; k < words.count && strcmp(words.at[k], "--") != 0; k++)
+        if (strcmp(words.at[k], "--site") == 0 || strncmp(words.at[k], "--site=", 7) == 0)
+            return cv_site_init(words);
+    return init_trial(words);
+}
+
+const cv_command cv_command_init = {
+    "init", "write a trial cluster, or one real site's keys and config", help, init_command};

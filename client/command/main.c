@@ -9,8 +9,8 @@
 
 enum { EXIT_DONE = 0, EXIT_FAILED = 1, EXIT_BAD_INPUT = 2 };
 
-static const cv_command *const commands[] = {&cv_command_run, &cv_command_compile,
-                                             &cv_command_init};
+static const cv_command *const commands[] = {&cv_command_run, &cv_command_compile, &cv_command_init,
+                                             &cv_command_keygen, &cv_command_cluster};
 
 static void print_overview(FILE *stream) {
     (void)fputs("Usage: covey COMMAND [WORD...]\n"
