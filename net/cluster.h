@@ -7,6 +7,7 @@
 #include "base/limits.h"
 #include "crypto/identity.h"
 #include "net/address.h"
+#include "net/yaml.h"
 
 enum { CV_NAME_SIZE = 64, CV_MAX_CLIENTS = 1024 };
 
@@ -30,6 +31,9 @@ cv_status cv_member_make(const char *name, const char *organisation, const char 
  * another, or after a cluster file, are a cluster file. */
 cv_status cv_member_print(const cv_member *member, cv_member_kind kind, cv_bytes *text);
 
+/* Reads one item of a list of parties or clients. */
+cv_status cv_member_read(const cv_yaml *node, cv_member_kind kind, cv_member *out);
+
 /* The member's certificate or next certificate, if one has this fingerprint; or NULL. */
 const cv_certificate *cv_member_certificate(const cv_member *member, const cv_digest *fingerprint);
 
@@ -39,6 +43,11 @@ static inline bool cv_member_has_next(const cv_member *member) {
 
 static inline bool cv_member_has_address(const cv_member *member) {
     return member->address.port != 0;
+}
+
+/* A party's address, for messages. */
+static inline const char *cv_member_place(const cv_member *party) {
+    return cv_member_has_address(party) ? party->address.text : "no address (outbound-only)";
 }
 
 /* Owns all that it points to. A zeroed one is empty. */

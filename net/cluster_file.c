@@ -28,7 +28,7 @@ static cv_status read_address(const cv_yaml *node, cv_address *out) {
     return text != NULL ? cv_yaml_blame(node, cv_address_parse(text, out)) : CV_OK;
 }
 
-static cv_status read_member(cv_cluster *cluster, const cv_yaml *node, cv_member_kind kind) {
+cv_status cv_member_read(const cv_yaml *node, cv_member_kind kind, cv_member *out) {
     const cv_yaml *name_node, *organisation_node, *pem, *next_pem, *address = NULL;
     const cv_yaml_key keys[] = {{"name", true, &name_node},
                                 {"organisation", false, &organisation_node},
@@ -38,13 +38,17 @@ static cv_status read_member(cv_cluster *cluster, const cv_yaml *node, cv_member
     CV_TRY(cv_yaml_mapping(node, keys, CV_COUNT(keys) - (kind == CV_MEMBER_CLIENT)));
     const char *name, *organisation = NULL;
     cv_certificate certificate;
-    cv_member member;
     CV_TRY(cv_yaml_text(name_node, &name));
     CV_TRY(cv_yaml_text(organisation_node, &organisation));
     CV_TRY(read_certificate(pem, &certificate));
-    CV_TRY(cv_yaml_blame(node, cv_member_make(name, organisation, NULL, &certificate, &member)));
-    CV_TRY(read_certificate(next_pem, &member.next_certificate));
-    CV_TRY(read_address(address, &member.address));
+    CV_TRY(cv_yaml_blame(node, cv_member_make(name, organisation, NULL, &certificate, out)));
+    CV_TRY(read_certificate(next_pem, &out->next_certificate));
+    return read_address(address, &out->address);
+}
+
+static cv_status read_member(cv_cluster *cluster, const cv_yaml *node, cv_member_kind kind) {
+    cv_member member;
+    CV_TRY(cv_member_read(node, kind, &member));
     return cv_yaml_blame(node, cv_cluster_add(cluster, kind, &member));
 }
 

@@ -4,11 +4,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { CONNECT_MS = 3000, RESOLVE_MS = 10000, RETRY_MS = 5 };
+enum { CONNECT_MS = 3000, RESOLVE_MS = 10000, TUNNEL_MS = 10000, RETRY_MS = 5, MAX_HEAD = 8192 };
 
 struct cv_dial {
     uv_loop_t *loop;
-    cv_address address;
+    cv_address address, target; /* they differ if there is a proxy */
+    cv_proxy proxy;
     cv_dialled *done;
     void *context;
     uint64_t patient_until; /* on uv_hrtime's clock */
@@ -17,6 +18,9 @@ struct cv_dial {
     struct addrinfo *found, *next;
     cv_socket *socket; /* while it connects */
     int error;         /* the errno of the latest try */
+    bool is_tunnelling;
+    size_t head_size;
+    char head[MAX_HEAD]; /* of the proxy's answer */
 };
 
 void cv_dial_cancel(cv_dial *dial) {
@@ -29,6 +33,7 @@ void cv_dial_cancel(cv_dial *dial) {
     uv_freeaddrinfo(dial->found);
     cv_socket_close(dial->socket);
     cv_timer_close(dial->timer);
+    explicit_bzero(&dial->proxy, sizeof dial->proxy);
     free(dial);
 }
 
@@ -39,14 +44,83 @@ static void finish(cv_dial *dial, cv_socket *socket) {
     done(context, socket);
 }
 
+static void succeed(cv_dial *dial) {
+    cv_socket *socket = dial->socket;
+    dial->socket = NULL;
+    cv_socket_watch(socket, 0);
+    finish(dial, socket);
+}
+
+/* Reads a byte at a time, since what follows the head is not the proxy's. */
+static cv_status read_head(cv_dial *dial, bool *out_is_whole) {
+    const char *name = dial->proxy.address.text;
+    while (!*out_is_whole) {
+        CV_REQUIRE(dial->head_size + 1 < MAX_HEAD, CV_ERR_IO,
+                   "the answer of the proxy %s has no end", name);
+        char *next = &dial->head[dial->head_size];
+        ssize_t got = recv(dial->socket->descriptor, next, 1, 0);
+        if (got < 0 && (errno == EAGAIN || errno == EINTR))
+            return CV_OK;
+        CV_REQUIRE(got > 0 || dial->head_size > 0, CV_ERR_IO,
+                   "the proxy %s closed the connection without an answer", name);
+        dial->head_size++;
+        *out_is_whole = got <= 0 || (*next == '\n' && (strstr(dial->head, "\n\r\n") != NULL ||
+                                                       strstr(dial->head, "\n\n") != NULL));
+    }
+    return cv_proxy_check_answer(&dial->proxy, &dial->target, dial->head);
+}
+
+static void on_answer(void *context, int events) {
+    (void)events;
+    cv_dial *dial = context;
+    bool is_whole = false;
+    if (read_head(dial, &is_whole) != CV_OK)
+        finish(dial, NULL);
+    else if (is_whole)
+        succeed(dial);
+}
+
+/* A fresh socket has room for the whole request. */
+static cv_status ask_for_tunnel(cv_dial *dial) {
+    cv_bytes request = {0};
+    cv_status status = cv_proxy_request(&dial->proxy, &dial->target, &request);
+    if (status == CV_OK && send(dial->socket->descriptor, request.data, request.size,
+                                MSG_NOSIGNAL) != (ssize_t)request.size)
+        status = CV_FAIL(CV_ERR_IO, "the proxy %s closed the connection without an answer",
+                         dial->proxy.address.text);
+    if (request.data != NULL)
+        explicit_bzero(request.data, request.size);
+    cv_bytes_free(&request);
+    dial->is_tunnelling = true;
+    dial->socket->ready = on_answer;
+    cv_socket_watch(dial->socket, UV_READABLE);
+    cv_timer_set(dial->timer, TUNNEL_MS);
+    return status;
+}
+
+static void explain_failure(const cv_dial *dial) {
+    const char *reason = uv_strerror(uv_translate_sys_error(dial->error));
+    if (cv_proxy_is_set(&dial->proxy))
+        cv_set_message("cannot connect to the proxy %s: %s; check its address and that it runs",
+                       dial->address.text, reason);
+    else if (dial->error == ECONNREFUSED)
+        cv_set_message("cannot connect: %s; check that its coveyd is running and can be reached",
+                       reason);
+    else if (dial->error == ETIMEDOUT || dial->error == EHOSTUNREACH ||
+             dial->error == ENETUNREACH || dial->error == EACCES || dial->error == EPERM)
+        cv_set_message(
+            "cannot connect: %s, so " CV_DIAL_FILTERED "; check the firewalls on the way", reason);
+    else
+        cv_set_message("cannot connect: %s", reason);
+}
+
 static void give_up_or_wait(cv_dial *dial) {
     if (dial->error == ECONNREFUSED && uv_hrtime() < dial->patient_until) {
         dial->next = dial->found;
         cv_timer_set(dial->timer, RETRY_MS);
         return;
     }
-    cv_set_message("cannot connect: %s; check that its coveyd is running and can be reached",
-                   uv_strerror(uv_translate_sys_error(dial->error)));
+    explain_failure(dial);
     finish(dial, NULL);
 }
 
@@ -91,17 +165,18 @@ static void on_connected(void *context, int events) {
     socklen_t size = sizeof dial->error;
     if (getsockopt(socket->descriptor, SOL_SOCKET, SO_ERROR, &dial->error, &size) != 0)
         dial->error = errno;
-    if (dial->error != 0) {
+    if (dial->error != 0)
         try_next(dial);
-        return;
-    }
-    dial->socket = NULL;
-    finish(dial, socket);
+    else if (!cv_proxy_is_set(&dial->proxy))
+        succeed(dial);
+    else if (ask_for_tunnel(dial) != CV_OK)
+        finish(dial, NULL);
 }
 
 static void fail_to_resolve(cv_dial *dial, int error) {
-    cv_set_message("cannot resolve the host %s: %s; check the address in the cluster file",
-                   dial->address.host, uv_strerror(error));
+    cv_set_message("cannot resolve the host %s: %s; check the address %s", dial->address.host,
+                   uv_strerror(error),
+                   cv_proxy_is_set(&dial->proxy) ? "of the proxy" : "in the cluster file");
     finish(dial, NULL);
 }
 
@@ -131,6 +206,10 @@ static void on_timer(void *context) {
     cv_dial *dial = context;
     if (dial->lookup != NULL) {
         fail_to_resolve(dial, UV_ETIMEDOUT);
+    } else if (dial->is_tunnelling) {
+        cv_set_message("the proxy %s did not answer CONNECT %s in %d seconds", dial->address.text,
+                       dial->target.text, TUNNEL_MS / 1000);
+        finish(dial, NULL);
     } else if (dial->socket == NULL || !is_connected(dial->socket)) {
         dial->error = ETIMEDOUT;
         try_next(dial);
@@ -165,15 +244,20 @@ static cv_status start(cv_dial *dial) {
     return CV_OK;
 }
 
-cv_status cv_dial_start(uv_loop_t *loop, const cv_address *address, unsigned patience_ms,
-                        cv_dialled *done, void *context, cv_dial **out) {
+cv_status cv_dial_start(uv_loop_t *loop, const cv_address *address, const cv_proxy *proxy,
+                        unsigned patience_ms, cv_dialled *done, void *context, cv_dial **out) {
     cv_dial *dial = malloc(sizeof *dial);
     CV_REQUIRE_MEMORY(dial);
     *dial = (cv_dial){.loop = loop,
                       .address = *address,
+                      .target = *address,
                       .done = done,
                       .context = context,
                       .patient_until = uv_hrtime() + patience_ms * UINT64_C(1000000)};
+    if (proxy != NULL && cv_proxy_is_set(proxy)) {
+        dial->proxy = *proxy;
+        dial->address = proxy->address;
+    }
     cv_status status = start(dial);
     if (status == CV_OK)
         *out = dial;

@@ -26,10 +26,12 @@ static cv_status take_header(cv_frame *frame) {
     cv_cursor in = {frame->header, sizeof frame->header};
     CV_TRY(cv_read_u8(&in, &frame->tag));
     CV_TRY(cv_read_u32(&in, &frame->body_size));
-    bool is_control = frame->tag >= CV_TAG_HELLO && frame->tag <= CV_TAG_ALIVE;
+    bool is_control = frame->tag >= CV_TAG_HELLO && frame->tag <= CV_TAG_FILLER;
     CV_REQUIRE(is_control || frame->tag <= CV_LINK_MAX_HEAD, CV_ERR_PEER,
                "it sent a frame with the unknown tag %u", frame->tag);
     unsigned limit = is_control ? MAX_CONTROL_BODY : CV_MAX_FRAME_BODY;
+    if (frame->tag == CV_TAG_FILLER)
+        limit = CV_FILLER_SIZE;
     CV_REQUIRE(frame->body_size <= limit, CV_ERR_PEER,
                "it sent a frame of %u bytes, above the limit of %u", frame->body_size, limit);
     frame->body = cv_buffer_new(frame->body_size);

@@ -10,7 +10,17 @@
 #include "net/links.h"
 #include "net/stream.h"
 
-enum { CV_TAG_HELLO = 0x80, CV_TAG_CHOSEN, CV_TAG_ALIVE };
+enum {
+    CV_TAG_HELLO = 0x80,
+    CV_TAG_CHOSEN,
+    CV_TAG_ALIVE,
+    CV_TAG_CALL_BACK,
+    CV_TAG_PING,
+    CV_TAG_PONG,
+    CV_TAG_FILLER,
+};
+
+enum { CV_FILLER_SIZE = 16 << 10 };
 
 /* A frame that is being read. A zeroed one has nothing yet. The owner frees `body`. */
 typedef struct cv_frame {

@@ -1,6 +1,7 @@
 #include "net/handle.h"
 
 #include <errno.h>
+#include <netinet/tcp.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -81,6 +82,18 @@ void cv_socket_watch(cv_socket *socket, int events) {
     if (events != socket->events)
         uv_poll_start(&socket->poll, events, on_poll);
     socket->events = events;
+}
+
+/* The system's own keep-alive finds, in two minutes, a vanished host that we are patient with. */
+void cv_socket_tune(const cv_socket *socket) {
+    static const int options[][3] = {
+        {IPPROTO_TCP, TCP_NODELAY, 1},   {SOL_SOCKET, SO_KEEPALIVE, 1},
+        {IPPROTO_TCP, TCP_KEEPIDLE, 60}, {IPPROTO_TCP, TCP_KEEPINTVL, 10},
+        {IPPROTO_TCP, TCP_KEEPCNT, 6},
+    };
+    for (size_t i = 0; i < CV_COUNT(options); i++)
+        (void)setsockopt(socket->descriptor, options[i][0], options[i][1], &options[i][2],
+                         sizeof(int));
 }
 
 void cv_socket_close(cv_socket *socket) {

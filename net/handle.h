@@ -42,6 +42,9 @@ typedef struct cv_socket {
 /* Takes over `descriptor`, even on failure. */
 cv_status cv_socket_new(uv_loop_t *loop, int descriptor, cv_socket **out);
 
+/* Makes a connected socket send at once, and notice a host that has vanished. */
+void cv_socket_tune(const cv_socket *socket);
+
 /* Watches for UV_READABLE, UV_WRITABLE, both or neither. Costs nothing if that is no change. */
 void cv_socket_watch(cv_socket *socket, int events);
 

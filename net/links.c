@@ -1,4 +1,4 @@
-/* Both parties of a pair dial, and both say hello on every connection:
+/* Each party dials the other if that has an address, and both say hello on every connection:
  *
  *   hello = wire-version:u32 cluster-digest:32 epoch:u64
  *
@@ -16,8 +16,9 @@
 #include "crypto/random.h"
 #include "net/accept.h"
 #include "net/frame.h"
+#include "net/probe.h"
 
-enum { WIRE_VERSION = 1, FIRST_BACKOFF_MS = 20, LAST_BACKOFF_MS = 1000 };
+enum { FIRST_BACKOFF_MS = 20, LAST_BACKOFF_MS = 1000 };
 
 /* A peer's connections: the link, and one candidate in each direction. */
 typedef enum slot { LINKED, DIALLED, ACCEPTED, SLOTS } slot;
@@ -26,7 +27,8 @@ typedef struct connection {
     struct peer_state *peer;
     slot slot;
     cv_stream *stream;
-    bool is_greeted;
+    bool is_greeted, was_accepted;
+    cv_probe probe;
     cv_frame frame;
 } connection;
 
@@ -48,6 +50,8 @@ struct cv_links {
     cv_digest digest;
     cv_link_events events;
     void *context;
+    cv_call_back_asked *call_back_asked;
+    void *call_back_context;
     peer_state peers[];
 };
 
@@ -79,7 +83,7 @@ static void note_failed_try(peer_state *p, cv_status status, const char *text) {
     const cv_member *party = &p->links->tls->cluster->parties[p->number];
     if (strcmp(p->trouble, text) != 0)
         cv_log(status == CV_ERR_IO ? CV_LOG_INFO : CV_LOG_WARNING, "no link to %s at %s: %s",
-               party->name, party->address.text, text);
+               party->name, cv_member_place(party), text);
     set_trouble(p, text);
 }
 
@@ -142,7 +146,7 @@ static void make_link(connection *c) {
 static void say_hello(void *context) {
     connection *c = context;
     uint8_t hello[sizeof(uint32_t) + CV_DIGEST_SIZE + sizeof(uint64_t)];
-    uint8_t *next = mempcpy(hello, &(uint32_t){WIRE_VERSION}, sizeof(uint32_t));
+    uint8_t *next = mempcpy(hello, &(uint32_t){CV_LINK_VERSION}, sizeof(uint32_t));
     next = mempcpy(next, c->peer->links->digest.bytes, CV_DIGEST_SIZE);
     memcpy(next, &c->peer->our_epoch, sizeof(uint64_t));
     send_control(c, CV_TAG_HELLO, hello, sizeof hello);
@@ -152,9 +156,9 @@ static cv_status read_hello(const cv_links *links, cv_cursor in, uint64_t *out_e
     uint32_t version;
     cv_digest digest;
     CV_TRY(cv_annotate(cv_read_u32(&in, &version), "its hello"));
-    CV_REQUIRE(version == WIRE_VERSION, CV_ERR_PEER,
+    CV_REQUIRE(version == CV_LINK_VERSION, CV_ERR_PEER,
                "it speaks link version %u and we speak %d; run the same release of covey", version,
-               WIRE_VERSION);
+               CV_LINK_VERSION);
     CV_REQUIRE(in.left == CV_DIGEST_SIZE + sizeof *out_epoch, CV_ERR_PEER,
                "its hello has the wrong size");
     CV_TRY(cv_read_copy(&in, digest.bytes, CV_DIGEST_SIZE));
@@ -181,7 +185,21 @@ static cv_status take_hello(connection *c, const cv_frame *frame) {
     return CV_OK;
 }
 
+static cv_status take_call_back(const peer_state *p, const cv_frame *frame) {
+    cv_id token;
+    CV_REQUIRE(frame->body_size == sizeof token, CV_ERR_PEER,
+               "its request to call back has the wrong size");
+    memcpy(&token, frame->body, sizeof token);
+    if (p->links->call_back_asked != NULL)
+        p->links->call_back_asked(p->links->call_back_context, p->number, &token);
+    return CV_OK;
+}
+
 static cv_status take_control(connection *c, const cv_frame *frame) {
+    if (c->slot == LINKED && frame->tag == CV_TAG_CALL_BACK)
+        return take_call_back(c->peer, frame);
+    if (c->slot == LINKED && frame->tag >= CV_TAG_PING)
+        return cv_probe_take(&c->probe, c->stream, frame);
     unsigned expected = CV_TAG_ALIVE;
     if (c->slot != LINKED)
         expected = c->is_greeted ? CV_TAG_CHOSEN : CV_TAG_HELLO;
@@ -226,21 +244,25 @@ static cv_status occupy(peer_state *p, slot which) {
     vacate(p, which);
     connection *c = p->connections[which] = malloc(sizeof *c);
     CV_REQUIRE_MEMORY(c);
-    *c = (connection){.peer = p, .slot = which};
+    *c = (connection){.peer = p, .slot = which, .was_accepted = which == ACCEPTED};
     return CV_OK;
 }
 
 static cv_status dial(peer_state *p) {
     CV_TRY(occupy(p, DIALLED));
     connection *c = p->connections[DIALLED];
-    return cv_stream_dial(p->links->tls, p->number, CV_PURPOSE_LINK, 0, &stream_events, c,
-                          &c->stream);
+    cv_destination to = {p->number, CV_PURPOSE_LINK, CV_ROUTE_DIRECT, 0};
+    return cv_stream_dial(p->links->tls, &to, &stream_events, c, &c->stream);
 }
 
 static void on_redial(void *context) {
     peer_state *p = context;
     if (p->connections[LINKED] != NULL || p->connections[DIALLED] != NULL)
         return;
+    if (!cv_member_has_address(&p->links->tls->cluster->parties[p->number])) {
+        cv_timer_set(p->redial, LAST_BACKOFF_MS); /* a reload may give it one */
+        return;
+    }
     cv_status status = dial(p);
     if (status != CV_OK) {
         note_failed_try(p, status, cv_message());
@@ -250,7 +272,7 @@ static void on_redial(void *context) {
 }
 
 cv_status cv_links_accept(cv_links *links, cv_stream *stream) {
-    peer_state *p = &links->peers[cv_stream_session(stream)->remote - links->tls->cluster->parties];
+    peer_state *p = &links->peers[cv_stream_session(stream)->party];
     cv_status status = p == &links->peers[links->self]
                            ? CV_FAIL(CV_ERR_DENIED, "it showed our own certificate")
                            : occupy(p, ACCEPTED);
@@ -278,7 +300,9 @@ static cv_status start_peers(cv_links *links) {
         p->links = links;
         p->number = i;
         p->backoff_ms = FIRST_BACKOFF_MS;
-        set_trouble(p, "it has not answered yet");
+        set_trouble(p, cv_member_has_address(&links->tls->cluster->parties[i])
+                           ? "it has not answered yet"
+                           : "it is outbound-only, and has not dialled in yet");
         if (i == links->self)
             continue;
         cv_random(&p->our_epoch, sizeof p->our_epoch);
@@ -328,6 +352,33 @@ void cv_links_send(cv_links *links, unsigned peer, const void *head, size_t head
 const char *cv_links_trouble(const cv_links *links, unsigned peer) {
     const peer_state *p = &links->peers[peer];
     return p->connections[LINKED] != NULL ? NULL : p->trouble;
+}
+
+void cv_links_measure(cv_links *links, unsigned peer) {
+    connection *c = links->peers[peer].connections[LINKED];
+    if (c != NULL)
+        cv_probe_start(&c->probe, c->stream);
+}
+
+cv_link_speed cv_links_speed(const cv_links *links, unsigned peer) {
+    const connection *c = links->peers[peer].connections[LINKED];
+    return c != NULL ? c->probe.speed : (cv_link_speed){0};
+}
+
+bool cv_links_was_dialled_by(const cv_links *links, unsigned peer) {
+    const connection *c = links->peers[peer].connections[LINKED];
+    return c != NULL && c->was_accepted;
+}
+
+void cv_links_ask_call_back(cv_links *links, unsigned peer, const cv_id *token) {
+    connection *c = links->peers[peer].connections[LINKED];
+    if (c != NULL)
+        send_control(c, CV_TAG_CALL_BACK, token, sizeof *token);
+}
+
+void cv_links_on_call_back(cv_links *links, cv_call_back_asked *asked, void *context) {
+    links->call_back_asked = asked;
+    links->call_back_context = context;
 }
 
 void cv_links_drop(cv_links *links, unsigned peer, const char *reason) {

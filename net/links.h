@@ -7,6 +7,7 @@
 #include "runtime/fiber.h"
 
 enum {
+    CV_LINK_VERSION = 1,
     CV_LINK_HEADER_SIZE = 5, /* bytes that a link puts before each frame's head */
     CV_LINK_MAX_HEAD = 64,
 };
@@ -37,6 +38,15 @@ void cv_links_send(cv_links *links, unsigned peer, const void *head, size_t head
 
 /* NULL while the link is up. Otherwise why it is not, good until the loop next runs. */
 const char *cv_links_trouble(const cv_links *links, unsigned peer);
+
+typedef struct cv_link_speed {
+    bool is_measuring;
+    uint64_t round_trip_us, bytes_a_second; /* 0 until measured; the second is from us to it */
+} cv_link_speed;
+
+/* Starts to measure a link that is up, unless that was begun in the last 10 seconds. */
+void cv_links_measure(cv_links *links, unsigned peer);
+cv_link_speed cv_links_speed(const cv_links *links, unsigned peer);
 
 /* Takes a link down, for a peer that broke the protocol. No more of its frames are delivered,
  * `down` follows with a copy of `reason`, and the peer is dialled again. */

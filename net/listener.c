@@ -7,6 +7,8 @@
 
 #include "base/log.h"
 #include "net/accept.h"
+#include "net/call_back.h"
+#include "net/relay.h"
 
 enum {
     MAX_HANDSHAKES = 128,
@@ -20,13 +22,15 @@ typedef struct handshake {
     TAILQ_ENTRY(handshake) link;
     cv_listener *listener;
     cv_stream *stream;
-    char host[INET6_ADDRSTRLEN];
+    char host[CV_NAME_SIZE + INET6_ADDRSTRLEN];
 } handshake;
 
 struct cv_listener {
     cv_tls *tls;
     cv_links *links;
-    cv_server *server;
+    cv_server *server, *doctor;
+    cv_relay *relay;
+    cv_call_backs *call_backs;
     cv_socket *socket;
     cv_timer *resume;
     TAILQ_HEAD(, handshake) handshakes; /* oldest first */
@@ -70,11 +74,22 @@ static void forget(cv_listener *listener, handshake *h) {
     free(h);
 }
 
+static cv_status pass_on(const cv_listener *listener, cv_stream *stream) {
+    cv_purpose purpose = cv_stream_session(stream)->purpose;
+    if (purpose == CV_PURPOSE_LINK)
+        return cv_links_accept(listener->links, stream);
+    if (purpose == CV_PURPOSE_RELAY)
+        return cv_relay_accept(listener->relay, stream);
+    cv_server *server = purpose == CV_PURPOSE_GRPC ? listener->server : listener->doctor;
+    if (server != NULL)
+        return cv_server_accept(server, stream);
+    cv_stream_close(stream);
+    return CV_FAIL(CV_ERR_UNSUPPORTED, "it asked for a service that we do not have");
+}
+
 static void on_established(void *context) {
     handshake *h = context;
-    cv_status status = cv_stream_session(h->stream)->purpose == CV_PURPOSE_LINK
-                           ? cv_links_accept(h->listener->links, h->stream)
-                           : cv_server_accept(h->listener->server, h->stream);
+    cv_status status = pass_on(h->listener, h->stream);
     h->stream = NULL;
     if (status != CV_OK)
         log_refusal(h, status, cv_message());
@@ -88,8 +103,7 @@ static void on_failed(void *context, const cv_error *error) {
 }
 
 /* The oldest handshake makes way, so that idle strangers cannot hold every place. */
-static cv_status begin_handshake(cv_listener *listener, cv_socket *socket,
-                                 const struct sockaddr *from, socklen_t from_size) {
+static cv_status begin_handshake(cv_listener *listener, cv_socket *socket, const char *host) {
     static const cv_stream_events events = {.established = on_established, .failed = on_failed};
     if (listener->handshake_count == MAX_HANDSHAKES)
         forget(listener, TAILQ_FIRST(&listener->handshakes));
@@ -98,7 +112,7 @@ static cv_status begin_handshake(cv_listener *listener, cv_socket *socket,
         cv_socket_close(socket);
     CV_REQUIRE_MEMORY(h);
     h->listener = listener;
-    (void)getnameinfo(from, from_size, h->host, sizeof h->host, NULL, 0, NI_NUMERICHOST);
+    (void)snprintf(h->host, sizeof h->host, "%s", host);
     TAILQ_INSERT_TAIL(&listener->handshakes, h, link);
     listener->handshake_count++;
     cv_status status = cv_stream_accept(listener->tls, socket, &events, h, &h->stream);
@@ -118,7 +132,10 @@ static cv_status accept_some(cv_listener *listener) {
         CV_REQUIRE(descriptor >= 0, CV_ERR_IO, "%s", strerror(errno));
         cv_socket *socket;
         CV_TRY(cv_socket_new(listener->tls->loop, descriptor, &socket));
-        CV_TRY(begin_handshake(listener, socket, (struct sockaddr *)&from, size));
+        char host[INET6_ADDRSTRLEN] = "";
+        (void)getnameinfo((struct sockaddr *)&from, size, host, sizeof host, NULL, 0,
+                          NI_NUMERICHOST);
+        CV_TRY(begin_handshake(listener, socket, host));
     }
     return CV_OK;
 }
@@ -156,8 +173,7 @@ static cv_status listen_at(cv_listener *listener, const struct addrinfo *place) 
 }
 
 /* Takes the first of the host's addresses that this machine has. */
-static cv_status start(cv_listener *listener, const cv_address *address) {
-    CV_TRY(cv_timer_new(listener->tls->loop, resume, listener, &listener->resume));
+static cv_status listen_somewhere(cv_listener *listener, const cv_address *address) {
     cv_query query = cv_query_for(address);
     struct addrinfo *found;
     int error = getaddrinfo(address->host, query.service, &query.hints, &found);
@@ -167,11 +183,32 @@ static cv_status start(cv_listener *listener, const cv_address *address) {
          place = place->ai_next)
         status = listen_at(listener, place);
     freeaddrinfo(found);
-    CV_TRY(status);
+    return status;
+}
+
+static cv_status start(cv_listener *listener, const cv_address *address) {
+    CV_TRY(cv_timer_new(listener->tls->loop, resume, listener, &listener->resume));
+    CV_TRY(listen_somewhere(listener, address));
     listener->socket->ready = on_ready;
     listener->socket->context = listener;
     resume(listener);
     return CV_OK;
+}
+
+static cv_status adopt(void *context, unsigned peer, cv_socket *socket) {
+    cv_listener *listener = context;
+    char host[CV_NAME_SIZE + sizeof "the relay at "];
+    (void)snprintf(host, sizeof host, "the relay at %s",
+                   listener->tls->cluster->parties[peer].name);
+    return begin_handshake(listener, socket, host);
+}
+
+static cv_status start_all(cv_listener *listener, const cv_address *address) {
+    if (address != NULL && start(listener, address) != CV_OK)
+        return cv_annotate(CV_ERR_IO, "cannot listen on %s", address->text);
+    CV_TRY(cv_relay_new(listener->tls, listener->links, &listener->relay));
+    return cv_call_backs_new(listener->tls, listener->links, adopt, listener,
+                             &listener->call_backs);
 }
 
 cv_status cv_listener_open(cv_tls *tls, const cv_address *address, cv_links *links,
@@ -180,12 +217,28 @@ cv_status cv_listener_open(cv_tls *tls, const cv_address *address, cv_links *lin
     CV_REQUIRE_MEMORY(listener);
     *listener = (cv_listener){.tls = tls, .links = links, .server = server};
     TAILQ_INIT(&listener->handshakes);
-    if (start(listener, address) != CV_OK) {
+    cv_status status = start_all(listener, address);
+    if (status == CV_OK)
+        *out = listener;
+    else
         cv_listener_close(listener);
-        return cv_annotate(CV_ERR_IO, "cannot listen on %s", address->text);
-    }
-    *out = listener;
-    return CV_OK;
+    return status;
+}
+
+cv_status cv_listener_try(cv_tls *tls, const cv_address *address) {
+    cv_listener trial = {.tls = tls};
+    cv_status status = listen_somewhere(&trial, address);
+    cv_socket_close(trial.socket);
+    return status;
+}
+
+void cv_listener_serve_doctor(cv_listener *listener, cv_server *server) {
+    listener->doctor = server;
+}
+
+void cv_listener_readmit(cv_listener *listener) {
+    cv_streams_readmit(listener->tls);
+    cv_relay_readmit(listener->relay);
 }
 
 void cv_listener_close(cv_listener *listener) {
@@ -195,6 +248,8 @@ void cv_listener_close(cv_listener *listener) {
         next = TAILQ_NEXT(h, link);
         forget(listener, h);
     }
+    cv_relay_close(listener->relay);
+    cv_call_backs_close(listener->call_backs);
     cv_socket_close(listener->socket);
     cv_timer_close(listener->resume);
     free(listener);

@@ -2,6 +2,7 @@
 #ifndef CV_NET_PROXY_H
 #define CV_NET_PROXY_H
 
+#include "base/bytes.h"
 #include "net/address.h"
 
 enum { CV_PROXY_CREDENTIALS_SIZE = 512 };
@@ -18,6 +19,12 @@ cv_status cv_proxy_parse(const char *text, cv_proxy *out);
 
 /* A client's proxy: the one in COVEY_PROXY, or none. */
 cv_status cv_proxy_from_environment(cv_proxy *out);
+
+/* Appends the request for a tunnel to `target`. It holds the credentials. */
+cv_status cv_proxy_request(const cv_proxy *proxy, const cv_address *target, cv_bytes *out);
+
+/* Whether the head of the proxy's answer grants the tunnel. The failure quotes its first line. */
+cv_status cv_proxy_check_answer(const cv_proxy *proxy, const cv_address *target, const char *head);
 
 static inline bool cv_proxy_is_set(const cv_proxy *proxy) {
     return proxy->address.port != 0;

@@ -20,10 +20,12 @@ static cv_status start(cv_tls_session *session, cv_tls *tls) {
     return CV_OK;
 }
 
-cv_status cv_tls_session_start_dialling(cv_tls_session *session, cv_tls *tls,
-                                        const cv_member *party, cv_purpose purpose) {
+cv_status cv_tls_session_start_dialling(cv_tls_session *session, cv_tls *tls, unsigned party,
+                                        cv_purpose purpose) {
+    session->member = tls->cluster->parties[party];
+    session->remote = &session->member;
+    session->party = (int)party;
     CV_TRY(start(session, tls));
-    session->remote = party;
     SSL_set_connect_state(session->ssl);
     CV_REQUIRE(cv_tls_offer(session->ssl, purpose), CV_ERR_MEMORY, "out of memory");
     return CV_OK;
@@ -40,7 +42,11 @@ static cv_status explain_rejection(const cv_tls_session *session) {
     X509_NAME_oneline(X509_get_subject_name(SSL_get_certificate(session->ssl)), subject,
                       sizeof subject);
     cv_digest_text(&session->tls->fingerprint, hex);
-    bool is_client = !SSL_is_server(session->ssl) && session->purpose == CV_PURPOSE_GRPC;
+    const cv_cluster *cluster = session->tls->cluster;
+    bool is_client = !SSL_is_server(session->ssl) && session->purpose != CV_PURPOSE_LINK &&
+                     (session->purpose == CV_PURPOSE_GRPC ||
+                      cv_member_find(cluster->parties, cluster->party_count,
+                                     &session->tls->fingerprint) == NULL);
     return CV_FAIL(CV_ERR_DENIED,
                    "it does not know our certificate (%s, SHA-256 %s); its operator must list that "
                    "under \"%s\" in its cluster file",
@@ -53,6 +59,10 @@ static cv_status explain_failure(const cv_tls_session *session) {
     CV_TRY(cv_error_raise(&session->refusal));
     if (code == SSL_R_SSLV3_ALERT_BAD_CERTIFICATE || code == SSL_R_TLSV1_ALERT_UNKNOWN_CA)
         return explain_rejection(session);
+    CV_REQUIRE(code != SSL_R_TLSV1_ALERT_INTERNAL_ERROR || SSL_is_server(session->ssl),
+               CV_ERR_LIMIT,
+               "it has no room for another connection; try again later, or ask its operator to "
+               "raise limits.connections");
     CV_REQUIRE(code != SSL_R_PEER_DID_NOT_RETURN_A_CERTIFICATE, CV_ERR_DENIED,
                "it showed no certificate; it needs one that the cluster file lists");
     CV_REQUIRE(code != 0 || !(SSL_get_shutdown(session->ssl) & SSL_RECEIVED_SHUTDOWN), CV_ERR_IO,

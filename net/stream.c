@@ -1,11 +1,11 @@
 #include "net/stream.h"
 
 #include <errno.h>
-#include <netinet/tcp.h>
+#include <openssl/ssl.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "net/dial.h"
+#include "net/route.h"
 
 /* Time is counted in ticks of a timer, not read from a clock. A loop that stood still gets one
  * tick for the whole pause, and so does not blame the other end for it. */
@@ -25,7 +25,7 @@ struct cv_stream {
     uv_timer_t timer; /* ticks; or reports a failure; or ends the lingering */
     const cv_stream_events *events;
     void *context;
-    cv_dial *dial;
+    cv_route *route;
     cv_socket *socket;
     bool is_closed, has_ended; /* by the owner; by the other end or its silence */
     unsigned age, ticks_unheard, ticks_unsent;
@@ -43,7 +43,7 @@ static void free_stream(uv_handle_t *timer) {
 }
 
 static void destroy(cv_stream *stream) {
-    cv_dial_cancel(stream->dial);
+    cv_route_cancel(stream->route);
     cv_socket_close(stream->socket);
     uv_close((uv_handle_t *)&stream->timer, free_stream);
 }
@@ -60,9 +60,13 @@ static void report_failure(uv_timer_t *timer) {
 void cv_stream_fail(cv_stream *stream, cv_status status) {
     if (status == CV_OK || !cv_stream_is_open(stream))
         return;
+    bool is_unidentified = stream->socket != NULL && !SSL_is_server(stream->session.ssl) &&
+                           !stream->session.is_established && status != CV_ERR_DENIED;
+    if (is_unidentified)
+        cv_set_message("%s; its coveyd is stuck, or something else has that port", cv_message());
     cv_error_keep(&stream->error, status);
-    cv_dial_cancel(stream->dial);
-    stream->dial = NULL;
+    cv_route_cancel(stream->route);
+    stream->route = NULL;
     uv_timer_start(&stream->timer, report_failure, 0, 0);
 }
 
@@ -209,7 +213,8 @@ static void on_tick(uv_timer_t *timer) {
     if (!cv_stream_is_open(stream) || !stream->session.is_established)
         return;
     if (cv_stream_backlog(stream) == 0 && stream->ticks_unsent >= IDLE_TICKS) {
-        stream->events->idle(stream->context);
+        if (stream->events->idle != NULL)
+            stream->events->idle(stream->context);
         return;
     }
     /* On a slow path there is some room long before the socket counts as writable. */
@@ -217,33 +222,22 @@ static void on_tick(uv_timer_t *timer) {
         on_ready(stream, UV_WRITABLE);
 }
 
-/* The system's own keep-alive finds, in two minutes, a vanished host that we are patient with. */
-static void set_options(int descriptor) {
-    static const int options[][3] = {
-        {IPPROTO_TCP, TCP_NODELAY, 1},   {SOL_SOCKET, SO_KEEPALIVE, 1},
-        {IPPROTO_TCP, TCP_KEEPIDLE, 60}, {IPPROTO_TCP, TCP_KEEPINTVL, 10},
-        {IPPROTO_TCP, TCP_KEEPCNT, 6},
-    };
-    for (size_t i = 0; i < CV_COUNT(options); i++)
-        (void)setsockopt(descriptor, options[i][0], options[i][1], &options[i][2], sizeof(int));
-}
-
 static void attach(cv_stream *stream, cv_socket *socket) {
     stream->socket = socket;
     socket->ready = on_ready;
     socket->context = stream;
-    set_options(socket->descriptor);
+    cv_socket_tune(socket);
     uv_timer_start(&stream->timer, on_tick, TICK_MS, TICK_MS);
     shake_hands(stream);
 }
 
-static void on_dialled(void *context, cv_socket *socket) {
+static void on_routed(void *context, cv_status status, cv_socket *socket) {
     cv_stream *stream = context;
-    stream->dial = NULL;
-    if (socket != NULL)
+    stream->route = NULL;
+    if (status == CV_OK)
         attach(stream, socket);
     else
-        lose(stream, CV_ERR_IO);
+        lose(stream, status);
 }
 
 static cv_status new_stream(cv_tls *tls, const cv_stream_events *events, void *context,
@@ -252,19 +246,18 @@ static cv_status new_stream(cv_tls *tls, const cv_stream_events *events, void *c
     CV_REQUIRE_MEMORY(stream);
     uv_timer_init(tls->loop, &stream->timer);
     stream->timer.data = stream;
+    LIST_INSERT_HEAD(&tls->sessions, &stream->session, link);
     cv_stream_hand_over(stream, events, context);
     return CV_OK;
 }
 
-cv_status cv_stream_dial(cv_tls *tls, unsigned party, cv_purpose purpose, unsigned patience_ms,
-                         const cv_stream_events *events, void *context, cv_stream **out) {
-    const cv_member *remote = &tls->cluster->parties[party];
+cv_status cv_stream_dial(cv_tls *tls, const cv_destination *to, const cv_stream_events *events,
+                         void *context, cv_stream **out) {
     cv_stream *stream;
     CV_TRY(new_stream(tls, events, context, &stream));
-    cv_status status = cv_tls_session_start_dialling(&stream->session, tls, remote, purpose);
+    cv_status status = cv_tls_session_start_dialling(&stream->session, tls, to->party, to->purpose);
     if (status == CV_OK)
-        status = cv_dial_start(tls->loop, &remote->address, patience_ms, on_dialled, stream,
-                               &stream->dial);
+        status = cv_route_start(tls, to, on_routed, stream, &stream->route);
     lose(stream, status);
     *out = stream;
     return CV_OK;
@@ -299,6 +292,37 @@ bool cv_stream_has_heard(const cv_stream *stream) {
     return stream->ticks_unheard <= TICKS_A_SECOND;
 }
 
+void cv_streams_readmit(cv_tls *tls) {
+    cv_tls_session *session;
+    LIST_FOREACH (session, &tls->sessions, link) {
+        cv_stream *stream = (cv_stream *)((char *)session - offsetof(cv_stream, session));
+        bool has_shown = !cv_digest_equal(&session->shown, &(cv_digest){0});
+        if (session->remote != NULL && has_shown)
+            cv_stream_fail(stream,
+                           cv_tls_check_listed(tls, session->remote->name, &session->shown));
+    }
+}
+
+static void mark_closed(cv_stream *stream) {
+    stream->is_closed = true;
+    LIST_REMOVE(&stream->session, link);
+}
+
+cv_status cv_stream_unwrap(cv_stream *stream, cv_socket **out) {
+    cv_stream_flush(stream);
+    cv_status status = cv_error_raise(&stream->error);
+    if (status == CV_OK && (cv_stream_backlog(stream) > 0 || stream->session.input.left > 0))
+        status = CV_FAIL(CV_ERR_PEER, "it sent or read out of turn");
+    if (status == CV_OK) {
+        *out = stream->socket;
+        stream->socket = NULL;
+        cv_socket_watch(*out, 0);
+    }
+    mark_closed(stream);
+    destroy(stream);
+    return status;
+}
+
 static void stop_lingering(uv_timer_t *timer) {
     cv_stream *stream = timer->data;
     stream->session.tls->lingering--;
@@ -329,7 +353,7 @@ void cv_stream_close(cv_stream *stream) {
     seal_stage(stream);
     if (cv_stream_is_open(stream) && stream->session.is_established)
         cv_tls_session_end(&stream->session);
-    stream->is_closed = true;
+    mark_closed(stream);
     bool has_last_words = stream->session.is_established || stream->error.code != CV_OK;
     if (stream->socket == NULL || stream->has_ended || !has_last_words ||
         stream->session.tls->lingering >= MAX_LINGERING) {

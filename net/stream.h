@@ -17,7 +17,7 @@ typedef struct cv_stream_events {
     /* The backlog has shrunk. May be NULL. */
     void (*writable)(void *context);
 
-    /* Nothing was sent for half a second: the time for a keep-alive. */
+    /* Nothing was sent for half a second: the time for a keep-alive. May be NULL. */
     void (*idle)(void *context);
 
     /* The last event. The callee closes the stream. The message calls the other end "it". */
@@ -27,9 +27,16 @@ typedef struct cv_stream_events {
     bool is_patient;
 } cv_stream_events;
 
-/* All three borrow `events`. For `patience_ms` see net/dial.h. */
-cv_status cv_stream_dial(cv_tls *tls, unsigned party, cv_purpose purpose, unsigned patience_ms,
-                         const cv_stream_events *events, void *context, cv_stream **out);
+typedef struct cv_destination {
+    unsigned party;
+    cv_purpose purpose;
+    int route;            /* see net/tls.h */
+    unsigned patience_ms; /* see net/dial.h */
+} cv_destination;
+
+/* All three borrow `events`. */
+cv_status cv_stream_dial(cv_tls *tls, const cv_destination *to, const cv_stream_events *events,
+                         void *context, cv_stream **out);
 
 /* Takes over `socket`, even on failure. */
 cv_status cv_stream_accept(cv_tls *tls, cv_socket *socket, const cv_stream_events *events,
@@ -61,6 +68,13 @@ void cv_stream_fail(cv_stream *stream, cv_status status);
 /* False once it has failed or is closed. A closed stream may be asked until the loop runs on, so
  * its owner can tell whether a callback has closed both. */
 bool cv_stream_is_open(const cv_stream *stream);
+
+/* Fails every stream whose other end the cluster no longer lists. */
+void cv_streams_readmit(cv_tls *tls);
+
+/* Closes the stream, even on failure, and gives its socket for another use. The other end must
+ * do the same at this very byte, and send nothing until it knows that we have. */
+cv_status cv_stream_unwrap(cv_stream *stream, cv_socket **out);
 
 /* No event follows. What was written gets up to a second to leave. Accepts NULL. */
 void cv_stream_close(cv_stream *stream);

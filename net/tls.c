@@ -9,10 +9,14 @@
 #include "crypto/random.h"
 #include "net/session.h"
 
+enum { DEFAULT_MAX_CONNECTIONS = 512 };
+
 /* As ALPN spells them, each after its length. */
 static const char *const protocols[] = {
     [CV_PURPOSE_LINK] = "\012covey-link",
     [CV_PURPOSE_GRPC] = "\002h2",
+    [CV_PURPOSE_RELAY] = "\013covey-relay",
+    [CV_PURPOSE_DOCTOR] = "\014covey-doctor",
 };
 
 static bool find_purpose(const uint8_t *name, size_t size, cv_purpose *out) {
@@ -38,38 +42,86 @@ static int choose_protocol(SSL *ssl, const uint8_t **out, uint8_t *out_size, con
 
 static cv_status refuse(const cv_tls_session *session, const X509 *x509,
                         const cv_digest *fingerprint) {
-    char subject[128] = "", hex[2 * CV_DIGEST_SIZE + 1];
+    char subject[128] = "", hex[2 * CV_DIGEST_SIZE + 1], listed[sizeof hex];
     X509_NAME_oneline(X509_get_subject_name(x509), subject, sizeof subject);
     cv_digest_text(fingerprint, hex);
+    cv_digest_text(&session->member.certificate.fingerprint, listed);
     const char *path = session->tls->cluster->path;
     const char *file = path != NULL ? path : "the cluster file";
     CV_REQUIRE(SSL_is_server(session->ssl), CV_ERR_DENIED,
                "it showed an unknown certificate (%s, SHA-256 %s); check the address and the "
-               "certificate of %s in %s",
-               subject, hex, session->remote->name, file);
+               "certificate of %s in %s, which is SHA-256 %s",
+               subject, hex, session->member.name, file, listed);
     return CV_FAIL(CV_ERR_DENIED,
                    "it showed an unknown certificate (%s, SHA-256 %s); to admit it, list it under "
-                   "\"%s\" in %s and restart",
+                   "\"%s\" in %s and send SIGHUP",
                    subject, hex, session->purpose == CV_PURPOSE_LINK ? "parties" : "clients", file);
 }
 
-/* The dialler accepts only the party that it dialled. A listener accepts parties for links and
- * clients for gRPC. OpenSSL then checks that the other end holds the certificate's key. */
-static cv_status check_pin(cv_tls_session *session, const X509 *x509) {
+/* A listener accepts parties for links and clients for gRPC. */
+static const cv_member *find_caller(cv_tls_session *session) {
     const cv_cluster *cluster = session->tls->cluster;
-    cv_digest fingerprint;
-    CV_TRY(cv_certificate_fingerprint(x509, &fingerprint));
-    const cv_member *member;
-    if (!SSL_is_server(session->ssl))
-        member = cv_member_find(session->remote, 1, &fingerprint);
-    else if (session->purpose == CV_PURPOSE_LINK)
-        member = cv_member_find(cluster->parties, cluster->party_count, &fingerprint);
-    else
-        member = cv_member_find(cluster->clients, cluster->client_count, &fingerprint);
-    if (member == NULL)
-        return refuse(session, x509, &fingerprint);
-    session->remote = member;
+    const cv_member *party =
+        cv_member_find(cluster->parties, cluster->party_count, &session->shown);
+    session->party = party != NULL ? (int)(party - cluster->parties) : -1;
+    if (party != NULL)
+        return session->purpose != CV_PURPOSE_GRPC ? party : NULL;
+    return session->purpose != CV_PURPOSE_LINK
+               ? cv_member_find(cluster->clients, cluster->client_count, &session->shown)
+               : NULL;
+}
+
+static bool is_served(const cv_tls_session *session) {
+    return SSL_is_server(session->ssl) &&
+           (session->purpose == CV_PURPOSE_GRPC || session->purpose == CV_PURPOSE_DOCTOR);
+}
+
+static cv_status check_room(const cv_tls *tls, const char *client) {
+    unsigned total = 0, own = 0;
+    const cv_tls_session *other;
+    LIST_FOREACH (other, &tls->sessions, link) {
+        bool counts = other->is_established && is_served(other);
+        total += counts;
+        own += counts && strcmp(other->remote->name, client) == 0;
+    }
+    CV_REQUIRE(own < CV_MAX_CONNECTIONS_A_CLIENT, CV_ERR_LIMIT,
+               "the client %s has %u connections already", client, own);
+    CV_REQUIRE(total < tls->max_connections, CV_ERR_LIMIT,
+               "clients have %u connections already, which is limits.connections", total);
     return CV_OK;
+}
+
+/* The dialler accepts only the party that it dialled. OpenSSL then checks that the other end holds
+ * the certificate's key. */
+static cv_status check_pin(cv_tls_session *session, const X509 *x509) {
+    CV_TRY(cv_certificate_fingerprint(x509, &session->shown));
+    const cv_member *member = SSL_is_server(session->ssl)
+                                  ? find_caller(session)
+                                  : cv_member_find(session->remote, 1, &session->shown);
+    if (member == NULL)
+        return refuse(session, x509, &session->shown);
+    if (!SSL_is_server(session->ssl))
+        return CV_OK;
+    session->member = *member;
+    session->remote = &session->member;
+    return is_served(session) ? check_room(session->tls, member->name) : CV_OK;
+}
+
+cv_status cv_tls_check_listed(const cv_tls *tls, const char *name, const cv_digest *fingerprint) {
+    const cv_cluster *cluster = tls->cluster;
+    const cv_member *member = cv_member_find(cluster->parties, cluster->party_count, fingerprint);
+    if (member == NULL)
+        member = cv_member_find(cluster->clients, cluster->client_count, fingerprint);
+    CV_REQUIRE(member != NULL && strcmp(member->name, name) == 0, CV_ERR_DENIED,
+               "the cluster file no longer lists its certificate");
+    return CV_OK;
+}
+
+/* The error of a chain that makes OpenSSL send the alert which the other end can explain. */
+static int alert_for(cv_status status) {
+    if (status == CV_ERR_LIMIT)
+        return X509_V_ERR_OUT_OF_MEM;
+    return status == CV_ERR_DENIED ? X509_V_ERR_CERT_REJECTED : X509_V_ERR_APPLICATION_VERIFICATION;
 }
 
 static cv_status check_purpose(cv_tls_session *session) {
@@ -92,8 +144,7 @@ static int verify(X509_STORE_CTX *store, void *unused) {
     if (status == CV_OK)
         return 1;
     cv_error_keep(&session->refusal, status);
-    X509_STORE_CTX_set_error(store, status == CV_ERR_DENIED ? X509_V_ERR_CERT_REJECTED
-                                                            : X509_V_ERR_APPLICATION_VERIFICATION);
+    X509_STORE_CTX_set_error(store, alert_for(status));
     return 0;
 }
 
@@ -157,6 +208,7 @@ cv_status cv_tls_new(uv_loop_t *loop, const cv_cluster *cluster, const cv_identi
     CV_REQUIRE_MEMORY(tls);
     tls->loop = loop;
     tls->cluster = cluster;
+    tls->max_connections = DEFAULT_MAX_CONNECTIONS;
     tls->fingerprint = identity->certificate.fingerprint;
     if (!set_up(tls, identity)) {
         cv_tls_free(tls);
@@ -171,7 +223,28 @@ void cv_tls_free(cv_tls *tls) {
         return;
     SSL_CTX_free(tls->context);
     BIO_meth_free(tls->bio_method);
+    explicit_bzero(&tls->proxy, sizeof tls->proxy);
     free(tls);
+}
+
+void cv_tls_limit_connections(cv_tls *tls, unsigned most) {
+    tls->max_connections = most;
+}
+
+void cv_tls_set_proxy(cv_tls *tls, const cv_proxy *proxy) {
+    tls->proxy = *proxy;
+    tls->has_chosen_proxy = true;
+}
+
+cv_status cv_tls_default_proxy(cv_tls *tls) {
+    bool is_local = tls->cluster->is_trial;
+    for (unsigned i = 0; i < tls->cluster->party_count; i++)
+        is_local &= strcmp(tls->cluster->parties[i].address.host, "127.0.0.1") == 0;
+    return tls->has_chosen_proxy || is_local ? CV_OK : cv_proxy_from_environment(&tls->proxy);
+}
+
+const cv_proxy *cv_tls_proxy_for(const cv_tls *tls, const cv_member *party) {
+    return cv_member_certificate(party, &tls->fingerprint) == NULL ? &tls->proxy : NULL;
 }
 
 bool cv_tls_offer(SSL *ssl, cv_purpose purpose) {

@@ -9,7 +9,7 @@ enum { MAX_TIMEOUT_DIGITS = 99999999 };
 
 struct cv_channel {
     cv_tls *tls;
-    unsigned party, patience_ms;
+    cv_destination to;
     cv_connections connections; /* the newest first; the others only finish their calls */
 };
 
@@ -59,9 +59,8 @@ static cv_status find_connection(cv_channel *channel, cv_connection **out) {
         return CV_OK;
     CV_TRY(
         cv_connection_new(channel->tls->loop, &client_side, channel, &channel->connections, out));
-    cv_status status =
-        cv_stream_dial(channel->tls, channel->party, CV_PURPOSE_GRPC, channel->patience_ms,
-                       cv_connection_events(&client_side), *out, &(*out)->stream);
+    cv_status status = cv_stream_dial(channel->tls, &channel->to,
+                                      cv_connection_events(&client_side), *out, &(*out)->stream);
     if (status != CV_OK)
         cv_connection_close(*out, "");
     return status;
@@ -77,7 +76,7 @@ static cv_status submit(const cv_channel *channel, cv_call *call, const char *pa
         cv_header(":method", "POST"),
         cv_header(":scheme", "https"),
         cv_header(":path", path),
-        cv_header(":authority", channel->tls->cluster->parties[channel->party].name),
+        cv_header(":authority", channel->tls->cluster->parties[channel->to.party].name),
         cv_header("te", "trailers"),
         cv_header("content-type", "application/grpc"),
         cv_header("grpc-timeout", timeout),
@@ -109,13 +108,23 @@ cv_status cv_channel_call(cv_channel *channel, const char *path, unsigned timeou
     return CV_OK;
 }
 
-cv_status cv_channel_new(cv_tls *tls, unsigned party, unsigned patience_ms, cv_channel **out) {
-    CV_REQUIRE(party < tls->cluster->party_count, CV_ERR_INPUT, "the cluster has no party %u",
-               party);
+static cv_status new_channel(cv_tls *tls, cv_destination to, cv_channel **out) {
+    CV_REQUIRE(to.party < tls->cluster->party_count, CV_ERR_INPUT, "the cluster has no party %u",
+               to.party);
+    CV_TRY(cv_tls_default_proxy(tls));
     *out = malloc(sizeof **out);
     CV_REQUIRE_MEMORY(*out);
-    **out = (cv_channel){.tls = tls, .party = party, .patience_ms = patience_ms};
+    **out = (cv_channel){.tls = tls, .to = to};
     return CV_OK;
+}
+
+cv_status cv_channel_new(cv_tls *tls, unsigned party, unsigned patience_ms, cv_channel **out) {
+    return new_channel(tls, (cv_destination){party, CV_PURPOSE_GRPC, CV_ROUTE_ANY, patience_ms},
+                       out);
+}
+
+cv_status cv_channel_new_doctor(cv_tls *tls, unsigned party, int route, cv_channel **out) {
+    return new_channel(tls, (cv_destination){party, CV_PURPOSE_DOCTOR, route, 0}, out);
 }
 
 void cv_channel_close(cv_channel *channel) {

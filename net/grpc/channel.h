@@ -9,8 +9,12 @@ typedef struct cv_channel cv_channel;
 
 /* Connects when a call needs it, so also after a connection was lost. A daemon that is not yet
  * listening is tried again for `patience_ms`. One that is silent for 3 seconds of the loop's
- * running is lost. Each failure of the connection names the party and its address. */
+ * running is lost. Each failure of the connection names the party and its address. A party
+ * that cannot be reached directly is reached through another; see net/route.h. */
 cv_status cv_channel_new(cv_tls *tls, unsigned party, unsigned patience_ms, cv_channel **out);
+
+/* The same to the party's Doctor service, which parties may call too. For `route` see net/tls.h. */
+cv_status cv_channel_new_doctor(cv_tls *tls, unsigned party, int route, cv_channel **out);
 
 /* Starts a call to "/package.Service/Method". Messages may be sent at once. A `timeout_ms` of 0
  * sets no deadline. Copies `events`. */

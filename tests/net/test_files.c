@@ -180,7 +180,7 @@ static void bad_clusters_are_named_with_their_place(void **state) {
         {"name: alice", "name: bank ", "the name bank is used twice"},
         {"\"bank.example:1\"", "\"[::1]:2\"       ", "bank and lab have the same address"},
         {"example:1", "example:0", "f.yaml:5:14: address: expected a port"},
-        {"address", "adresse", "the keys here are name, certificate, address"},
+        {"address", "adresse", "the keys here are name, organisation, certificate, next_certificate, address"},
         {"BEGIN", "BEGUN", "f.yaml:6:18: certificate: expected a PEM certificate"},
     };
     cv_cluster cluster;

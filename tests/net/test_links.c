@@ -173,7 +173,7 @@ static void different_cluster_files_are_named_at_both_ends(void **state) {
     cv_net.variant.parties[2].name[0] = 'q';
     cv_net_start(0);
     cv_net_start_as(1, &cv_net.variant, 1);
-    cv_net_run_until(cv_net_logged("its cluster file lists other parties") >= 2);
+    cv_net_run_until(cv_net_logged("its cluster file differs from ours") >= 2);
     cv_net_run_until(has_trouble(0, 1, "other parties") && has_trouble(1, 0, "other parties"));
     assert_int_equal(view(0, 1)->ups + view(1, 0)->ups, 0);
 }
