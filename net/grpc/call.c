@@ -190,13 +190,32 @@ static cv_status take_data(cv_call *call, cv_cursor in) {
     return CV_OK;
 }
 
+static int give_room_back(cv_call *call) {
+    size_t size = call->is_paused ? 0 : call->withheld;
+    call->withheld -= size;
+    return size > 0 ? nghttp2_session_consume_stream(call->connection->http, call->id, size) : 0;
+}
+
+void cv_call_set_paused(cv_call *call, bool is_paused) {
+    if (call->is_paused == is_paused)
+        return;
+    call->is_paused = is_paused;
+    cv_connection_check(call->connection, give_room_back(call));
+    cv_connection_wake(call->connection);
+}
+
+/* The connection's window opens again at once, so that a paused call holds up no other. */
 static int on_data(nghttp2_session *http, uint8_t flags, int32_t id, const uint8_t *data,
                    size_t size, void *unused) {
     (void)flags, (void)unused;
     cv_call *call = nghttp2_session_get_stream_user_data(http, id);
-    if (call != NULL)
+    int error = nghttp2_session_consume_connection(http, size);
+    if (call != NULL && error == 0) {
+        call->withheld += size;
         check(call, take_data(call, (cv_cursor){data, size}));
-    return 0;
+        error = give_room_back(call);
+    }
+    return error == 0 ? 0 : NGHTTP2_ERR_CALLBACK_FAILURE;
 }
 
 static int on_begin_headers(nghttp2_session *http, const nghttp2_frame *frame, void *connection) {

@@ -9,7 +9,7 @@
 
 #include "base/status.h"
 
-enum { CV_CALL_MAX_MESSAGE = 4 << 20 };
+enum { CV_CALL_MAX_MESSAGE = 4 << 20, CV_CALL_WINDOW = 16 << 20 };
 
 typedef struct cv_call cv_call;
 
@@ -38,5 +38,9 @@ cv_status cv_call_send(cv_call *call, const void *data, size_t size);
 
 /* False while 1 MiB or more is queued. A sender of many messages then waits for `writable`. */
 bool cv_call_is_writable(const cv_call *call);
+
+/* While a call is paused the other end gets no leave to send more on it. What it had leave for, at
+ * most CV_CALL_WINDOW bytes, still comes. The connection's pings and other calls go on. */
+void cv_call_set_paused(cv_call *call, bool is_paused);
 
 #endif

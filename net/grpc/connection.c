@@ -5,7 +5,6 @@
 
 enum {
     MAX_CALLS = 128,
-    CALL_WINDOW = 16 << 20, /* what comes is used at once, so a wide window costs no memory */
     CONNECTION_WINDOW = 64 << 20,
     MAX_BACKLOG = 2 * CV_BATCH_SIZE,
     MAX_QUEUED_FRAMES = 1 << 16,
@@ -144,14 +143,17 @@ const cv_stream_events *cv_connection_events(const cv_side *side) {
 }
 
 static int start_http(cv_connection *connection) {
-    nghttp2_session_callbacks *callbacks;
-    int error = nghttp2_session_callbacks_new(&callbacks);
-    if (error != 0)
-        return error;
-    cv_call_set_callbacks(callbacks);
-    error = connection->side->is_server
-                ? nghttp2_session_server_new(&connection->http, callbacks, connection)
-                : nghttp2_session_client_new(&connection->http, callbacks, connection);
+    nghttp2_session_callbacks *callbacks = NULL;
+    nghttp2_option *option = NULL;
+    int error = NGHTTP2_ERR_NOMEM;
+    if (nghttp2_session_callbacks_new(&callbacks) == 0 && nghttp2_option_new(&option) == 0) {
+        cv_call_set_callbacks(callbacks);
+        nghttp2_option_set_no_auto_window_update(option, 1);
+        error = connection->side->is_server
+                    ? nghttp2_session_server_new2(&connection->http, callbacks, connection, option)
+                    : nghttp2_session_client_new2(&connection->http, callbacks, connection, option);
+    }
+    nghttp2_option_del(option);
     nghttp2_session_callbacks_del(callbacks);
     return error;
 }
@@ -160,7 +162,7 @@ static cv_status start(cv_connection *connection, uv_loop_t *loop) {
     static const nghttp2_settings_entry settings[] = {
         {NGHTTP2_SETTINGS_ENABLE_PUSH, 0},
         {NGHTTP2_SETTINGS_MAX_CONCURRENT_STREAMS, MAX_CALLS},
-        {NGHTTP2_SETTINGS_INITIAL_WINDOW_SIZE, CALL_WINDOW},
+        {NGHTTP2_SETTINGS_INITIAL_WINDOW_SIZE, CV_CALL_WINDOW},
     };
     CV_TRY(cv_timer_new(loop, pump, connection, &connection->timer));
     CV_REQUIRE(start_http(connection) == 0 &&

@@ -60,6 +60,8 @@ struct cv_call {
     uint8_t prefix[CV_CALL_PREFIX_SIZE]; /* of the message that is coming */
     uint8_t *message;                    /* a cv_buffer, once the prefix is whole */
     size_t message_size, filled;
+    bool is_paused;
+    size_t withheld; /* bytes that have come, and whose room in the window is not given back */
 
     bool has_verdict;
     cv_grpc_code code;

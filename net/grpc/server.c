@@ -27,9 +27,13 @@ static void give_verdict(cv_call *call, cv_grpc_code code, const char *text) {
     cv_call_complete_output(call);
 }
 
-void cv_call_finish(cv_call *call, cv_status status, const char *text) {
+void cv_call_finish_as(cv_call *call, cv_grpc_code code, const char *text) {
     call->is_owned = false;
-    give_verdict(call, cv_grpc_code_of(status), text);
+    give_verdict(call, code, text);
+}
+
+void cv_call_finish(cv_call *call, cv_status status, const char *text) {
+    cv_call_finish_as(call, cv_grpc_code_of(status), text);
 }
 
 static const char *client_of(const cv_call *call) {
@@ -169,6 +173,27 @@ cv_status cv_server_new(cv_tls *tls, const cv_method *methods, size_t method_cou
     **out = (cv_server){
         .tls = tls, .methods = methods, .method_count = method_count, .context = context};
     return CV_OK;
+}
+
+unsigned cv_server_connection_count(const cv_server *server) {
+    unsigned count = 0;
+    const cv_connection *connection;
+    LIST_FOREACH (connection, &server->connections, link)
+        count++;
+    return count;
+}
+
+bool cv_server_has_backlog(const cv_server *server) {
+    const cv_connection *connection;
+    const cv_call *call;
+    LIST_FOREACH (connection, &server->connections, link) {
+        if (cv_stream_backlog(connection->stream) > 0)
+            return true;
+        LIST_FOREACH (call, &connection->calls, link)
+            if (call->has_verdict && call->output.size > 0)
+                return true;
+    }
+    return false;
 }
 
 void cv_server_close(cv_server *server) {

@@ -4,6 +4,7 @@
 
 #include "base/bytes.h"
 #include "net/grpc/call.h"
+#include "net/grpc/wire.h"
 #include "net/tls.h"
 
 typedef struct cv_server cv_server;
@@ -30,6 +31,14 @@ cv_status cv_server_new(cv_tls *tls, const cv_method *methods, size_t method_cou
 /* Ends a call. Its queued messages go first, and then `status` with a copy of `text`, which is
  * ignored for CV_OK. */
 void cv_call_finish(cv_call *call, cv_status status, const char *text);
+
+/* The same, for a code that no status stands for. */
+void cv_call_finish_as(cv_call *call, cv_grpc_code code, const char *text);
+
+unsigned cv_server_connection_count(const cv_server *server);
+
+/* Whether a call that was finished has messages that the socket has yet to take. */
+bool cv_server_has_backlog(const cv_server *server);
 
 /* No callback follows: calls still open are finished with CV_ERR_CANCELLED, and their owners
  * must forget them. What is queued gets up to a second to leave as the loop runs on. Accepts
