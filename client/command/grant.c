@@ -1,0 +1,253 @@
+/* covey grant */
+#include "client/consent/grant.h"
+
+#include <limits.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "client/command/desk.h"
+#include "client/command/recipe.h"
+#include "client/consent/decision.h"
+#include "client/consent/phrases.h"
+#include "client/program.h"
+#include "crypto/signature.h"
+#include "executor/options_message.h"
+#include "net/visibility_message.h"
+
+enum { LONGEST_PURPOSE = 1024 };
+
+static const char help[] =
+    "Usage: covey grant PROGRAM [INPUT...] --to CLIENT,... --uses N --expires TIME [OPTION...]\n"
+    "       covey grant --like ID --uses N --expires TIME [OPTION...]\n"
+    "\n"
+    "Gives your organisation's standing consent to one program, so that jobs of exactly\n"
+    "this form run without asking you. It describes the grant on standard error, and\n"
+    "prints its id. A use is spent when a job starts, whatever its outcome. Other owners\n"
+    "give their own consent. Only an approver may grant; `covey revoke` ends a grant.\n"
+    "\n"
+    "Give one INPUT for each argument of the program:\n"
+    "  @NAME              the stored value, only in its present version\n"
+    "  @NAME:latest       the stored value in any version, while it has the same owners\n"
+    "  secret             the client supplies it, and no party sees it\n"
+    "  public             the client supplies it, and every party sees it\n"
+    "  PARTY              the client supplies it, and only that party sees it\n"
+    "  public:FILE        the client supplies exactly the numbers in this .npy file\n"
+    "\n"
+    "Options:\n"
+    "  --to CLIENT,...    who may receive the results\n"
+    "  --for CLIENT,...   who may submit the jobs (default: those of --to)\n"
+    "  --uses N           how many jobs may start\n"
+    "  --expires TIME     how long it lasts, such as 90s, 15m, 12h or 30d\n"
+    "  --store NAME,...   for each result, the name under which it stays, or - to release it\n"
+    "  --purpose TEXT     what it is for, in up to 1024 bytes\n"
+    "  --like ID          take the program, versions, public inputs, options, recipients\n"
+    "                     and submitter from a job; --to and --for replace the last "
+    "two\n" CV_DESK_HELP "A job must have the same options as the grant:\n" CV_JOB_HELP "\n"
+    "Examples:\n"
+    "  covey grant predict.mlir @model:latest secret --to analyst --uses 1000 --expires 30d\n"
+    "  covey grant --like 3f9a0c --uses 12 --expires 365d --purpose 'monthly report'\n";
+
+/* Owns what it points to, but for the words. */
+typedef struct session {
+    cv_desk *desk;
+    const char *to, *submitters, *expires, *store, *purpose, *like;
+    unsigned uses, seconds;
+    cv_job_options options;
+    cv_recipe recipe;
+    cv_words stores;
+    cv_graph *graph;
+    cv_exhibit exhibit;
+    cv_draft draft;
+} session;
+
+static bool has_any(const cv_job_options *options) {
+    return options->protocol != NULL || options->ring_bits > 0 || options->fraction_bits > 0 ||
+           options->concurrency > 0 || options->sequential || options->type_check ||
+           options->log_ops;
+}
+
+static cv_status read_words(session *self, cv_words words) {
+    const cv_command *command = self->desk->command;
+    const cv_option options[] = {
+        CV_DESK_OPTIONS(self->desk),
+        CV_JOB_OPTIONS(&self->options),
+        {"--to", .text = &self->to},
+        {"--for", .text = &self->submitters},
+        {"--uses", .number = &self->uses, .most = INT_MAX},
+        {"--expires", .text = &self->expires},
+        {"--store", .text = &self->store},
+        {"--purpose", .text = &self->purpose},
+        {"--like", .text = &self->like},
+    };
+    CV_TRY(cv_options_take(command, options, CV_COUNT(options), &words));
+    CV_REQUIRE_USAGE(self->uses > 0 && self->expires != NULL, command,
+                     "a grant needs both of its limits, --uses N and --expires TIME");
+    CV_TRY(cv_duration_read("--expires", self->expires, &self->seconds));
+    CV_REQUIRE_USAGE(strlen(self->purpose) <= LONGEST_PURPOSE, command,
+                     "--purpose takes up to %d bytes", LONGEST_PURPOSE);
+    if (self->like != NULL) {
+        CV_REQUIRE_USAGE(words.count == 0 && self->store == NULL && !has_any(&self->options),
+                         command, "--like takes the program, inputs and options from the job");
+        return CV_OK;
+    }
+    CV_REQUIRE_USAGE(self->to != NULL, command, "say who may receive the results, with --to");
+    CV_TRY(cv_recipe_read(command, words, &self->recipe));
+    return cv_recipe_read_stores(&self->recipe, self->store, &self->stores);
+}
+
+/* stored = name [ ":latest" ] */
+static cv_status fill_stored(session *self, size_t index, const char *word) {
+    cv_inquiry *inquiry = &self->desk->inquiry;
+    size_t length = strcspn(word, ":");
+    bool is_latest = word[length] != 0;
+    CV_REQUIRE_USAGE(!is_latest || strcmp(word + length, ":latest") == 0, self->desk->command,
+                     "write @NAME or @NAME:latest, not @%s", word);
+    const char *name = cv_arena_string(&inquiry->arena, word, length);
+    CV_REQUIRE_MEMORY(name);
+    Covey__V1__ValueInfo *value;
+    CV_TRY(cv_inquire_value(inquiry, name, &value));
+    return cv_draft_set_stored(&self->draft, index, value->version, is_latest);
+}
+
+/* Of the bytes that `covey run` would send for the tensor, where float32 stands for bfloat16. */
+static cv_status digest_of(const covey_tensor *tensor, const cv_type *wanted, cv_digest *out) {
+    const cv_type *found = &tensor->type.inner;
+    bool is_stand_in = wanted->dtype == CV_BF16 && found->dtype == CV_F32;
+    CV_REQUIRE(cv_shape_equal(wanted, found) && (wanted->dtype == found->dtype || is_stand_in),
+               CV_ERR_INPUT, "the program takes %s, and %s is %s", cv_type_name(wanted).text,
+               tensor->path, cv_type_name(found).text);
+    covey_tensor *rounded = NULL;
+    if (is_stand_in)
+        CV_TRY(cv_converted_tensor(tensor, wanted->dtype, &rounded));
+    *out = cv_sha256((is_stand_in ? rounded : tensor)->elements,
+                     cv_type_count(wanted) * cv_dtype_size(wanted->dtype));
+    covey_tensor_free(rounded);
+    return CV_OK;
+}
+
+static cv_status digest_of_file(const char *path, const cv_type *wanted, cv_digest *out) {
+    covey_tensor *tensor;
+    CV_TRY_PUBLIC(covey_tensor_load(path, &tensor));
+    cv_status status = digest_of(tensor, wanted, out);
+    covey_tensor_free(tensor);
+    return status;
+}
+
+/* supplied = ( "secret" | "public" | party ) [ ":" ] | "public:" file
+ * A word without a colon has been read as the path of a secret. */
+static cv_status fill_supplied(session *self, size_t index, cv_input_word word) {
+    const cv_cluster *members = &self->desk->cluster->members;
+    bool is_bare = strcmp(word.visibility, "secret") == 0 && word.path[0] != 0;
+    bool is_pinned = !is_bare && word.path[0] != 0;
+    const char *who = is_bare ? word.path : word.visibility;
+    cv_visibility visibility = strcmp(who, "public") == 0 ? CV_PUBLIC : CV_SECRET;
+    unsigned party;
+    bool is_private = visibility == CV_SECRET && strcmp(who, "secret") != 0;
+    CV_REQUIRE_USAGE((!is_private || cv_cluster_party_named(members, who, &party) == CV_OK) &&
+                         (!is_pinned || visibility == CV_PUBLIC),
+                     self->desk->command,
+                     "write @NAME, @NAME:latest, secret, public, a party's name or public:FILE; "
+                     "only a public input can be tied to a file");
+    cv_digest digest;
+    if (is_pinned)
+        CV_TRY(digest_of_file(word.path, &self->graph->main->arguments.at[index]->type, &digest));
+    Covey__V1__Visibility *message;
+    CV_TRY(cv_visibility_message(members, is_private ? (cv_visibility)party : visibility,
+                                 self->draft.arena, &message));
+    return cv_draft_set_supplied(&self->draft, index, message, is_pinned ? &digest : NULL);
+}
+
+static cv_status draft_from_words(session *self) {
+    const cv_bytes *encoded = &self->recipe.program->encoded;
+    CV_TRY(cv_job_options_settle(&self->options, self->desk->cluster->members.party_count));
+    Covey__V1__JobOptions options = cv_job_options_message(&self->options);
+    CV_TRY(cv_graph_decode(encoded->data, encoded->size, &self->graph));
+    CV_TRY(cv_draft_start(self->graph, &options, &self->desk->inquiry.arena, &self->draft));
+    self->draft.grant->stores = self->stores.at;
+    for (size_t k = 0; k < self->recipe.input_count; k++) {
+        cv_input_word word = self->recipe.inputs[k];
+        CV_TRY(cv_annotate(word.stored != NULL ? fill_stored(self, k, word.stored)
+                                               : fill_supplied(self, k, word),
+                           "argument %zu", k));
+    }
+    return CV_OK;
+}
+
+static cv_status draft_from_job(session *self) {
+    cv_inquiry *inquiry = &self->desk->inquiry;
+    const cv_proposal *job;
+    CV_TRY(cv_inquire_known_job(inquiry, self->like, &job));
+    CV_TRY(cv_check_terms_everywhere(inquiry, job));
+    CV_TRY(cv_inquire_exhibit(inquiry, job, &self->exhibit));
+    return cv_draft_like(&self->exhibit, &inquiry->arena, &self->draft);
+}
+
+/* Leaves the list as it is if the option was not given. */
+static cv_status read_clients(session *self, const char *option, const char *text, char ***out,
+                              size_t *out_count) {
+    cv_words names;
+    if (text == NULL)
+        return CV_OK;
+    CV_TRY(cv_list_read(option, text, self->draft.arena, &names));
+    for (size_t k = 0; k < names.count; k++)
+        CV_REQUIRE(cv_cluster_client_named(&self->desk->cluster->members, names.at[k]) != NULL,
+                   CV_ERR_INPUT, "%s: the cluster file has no client called '%s'", option,
+                   names.at[k]);
+    *out = names.at;
+    *out_count = cv_names_sort(names.at, names.count);
+    return CV_OK;
+}
+
+static cv_status complete(session *self) {
+    Covey__V1__Grant *grant = self->draft.grant;
+    const char *submitters =
+        self->submitters != NULL || self->like != NULL ? self->submitters : self->to;
+    CV_TRY(read_clients(self, "--to", self->to, &grant->recipients, &grant->n_recipients));
+    CV_TRY(read_clients(self, "--for", submitters, &grant->submitters, &grant->n_submitters));
+    grant->uses = self->uses;
+    grant->expires = cv_now() + (uint64_t)self->seconds * 1000;
+    grant->purpose = (char *)self->purpose;
+    return cv_draft_check(&self->draft, self->desk->inquiry.daemon->organisation);
+}
+
+static cv_status declare(session *self) {
+    cv_desk *desk = self->desk;
+    Covey__V1__Statement statement = COVEY__V1__STATEMENT__INIT;
+    statement.kind_case = COVEY__V1__STATEMENT__KIND_GRANT;
+    statement.grant = self->draft.grant;
+    cv_id id;
+    CV_TRY(cv_declare(desk->cluster, &statement, &id));
+    Covey__V1__GrantInfo info = COVEY__V1__GRANT_INFO__INIT;
+    info.grant_id = cv_id_field(&id);
+    info.grant = self->draft.grant;
+    info.organisation = desk->inquiry.daemon->organisation;
+    info.signer = desk->inquiry.daemon->client;
+    cv_add_grant(&desk->inquiry.notes, &info, &self->draft);
+    cv_page_add(&desk->page, "%s\n", cv_id_name(&id).text);
+    return CV_OK;
+}
+
+static cv_status execute(session *self, cv_words words) {
+    CV_TRY(read_words(self, words));
+    CV_TRY(cv_desk_open(self->desk));
+    CV_TRY(cv_require_approver(&self->desk->inquiry, "grant"));
+    CV_TRY(self->like != NULL ? draft_from_job(self) : draft_from_words(self));
+    CV_TRY(complete(self));
+    return declare(self);
+}
+
+static cv_status give_grant(cv_desk *desk, cv_words words) {
+    session self = {.desk = desk, .purpose = ""};
+    cv_status status = execute(&self, words);
+    cv_exhibit_free(&self.exhibit);
+    cv_graph_free(self.graph);
+    cv_recipe_free(&self.recipe);
+    return status;
+}
+
+static cv_status grant_command(cv_words words) {
+    return cv_desk_run(&cv_command_grant, words, give_grant);
+}
+
+const cv_command cv_command_grant = {"grant", "give standing consent to one program", help,
+                                     grant_command};
