@@ -185,10 +185,15 @@ size_t cv_buffer_bytes_used(void) {
     return used;
 }
 
-size_t cv_buffer_take_peak(void) {
+size_t cv_buffer_peak(void) {
     pthread_mutex_lock(&pool.lock);
     size_t peak = pool.peak;
-    pool.peak = pool.used;
     pthread_mutex_unlock(&pool.lock);
     return peak;
+}
+
+void cv_buffer_reset_peak(void) {
+    pthread_mutex_lock(&pool.lock);
+    pool.peak = pool.used;
+    pthread_mutex_unlock(&pool.lock);
 }

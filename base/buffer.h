@@ -28,9 +28,11 @@ size_t cv_buffer_bytes_kept(void);
  * are kept only in what is left of it. */
 void cv_buffer_use_at_most(size_t bytes);
 
-/* The bytes now in use, and the most since the last call of the second. Buffers below 1 KiB are
- * neither counted nor refused. */
+/* The bytes now in use. Buffers below 1 KiB are neither counted nor refused. */
 size_t cv_buffer_bytes_used(void);
-size_t cv_buffer_take_peak(void);
+
+/* The most that have been in use since the start, or since the peak was reset. */
+size_t cv_buffer_peak(void);
+void cv_buffer_reset_peak(void);
 
 #endif

@@ -6,6 +6,9 @@
 
 #include "base/buffer.h"
 #include "base/version.h"
+#include "daemon/operations/drain.h"
+#include "daemon/operations/monitor.h"
+#include "daemon/operations/reload.h"
 #include "daemon/order/order.h"
 #include "daemon/service/hook.h"
 #include "daemon/service/service.h"
@@ -13,17 +16,20 @@
 #include "net/listener.h"
 #include "runtime/cpu.h"
 
-static const int stop_signals[] = {SIGTERM, SIGINT};
+static const int watched_signals[] = {SIGTERM, SIGINT, SIGHUP};
 
 /* A handle is open while its `data` is set. */
 typedef struct server {
     uv_loop_t loop;
+    cv_config *config;
     cv_site site;
     cv_tls *tls;
     cv_service *service;
     cv_hook *hook;
     cv_listener *listener;
-    uv_signal_t signals[CV_COUNT(stop_signals)];
+    cv_monitor *monitor;
+    cv_drain drain;
+    uv_signal_t signals[CV_COUNT(watched_signals)];
     uv_poll_t lifeline;
     int lifeline_pipe;
 } server;
@@ -35,7 +41,10 @@ static void close_handle(uv_handle_t *handle) {
 }
 
 /* Lets the loop run dry. With the handlers gone, a second signal ends the process at once. */
-static void shut_down(server *self) {
+static void shut_down(void *owner) {
+    server *self = owner;
+    cv_drain_close(&self->drain);
+    cv_monitor_close(self->monitor);
     cv_listener_close(self->listener);
     cv_service_close(self->service);
     cv_hook_close(self->hook);
@@ -46,8 +55,16 @@ static void shut_down(server *self) {
 }
 
 static void on_signal(uv_signal_t *handle, int number) {
-    cv_log(CV_LOG_INFO, "stopping on %s", number == SIGTERM ? "SIGTERM" : "SIGINT");
-    shut_down(handle->data);
+    server *self = handle->data;
+    if (number == SIGHUP) {
+        cv_reload(&self->site, self->config, self->listener);
+    } else if (number == SIGTERM && !self->site.is_draining) {
+        self->drain = (cv_drain){&self->site, self->service, shut_down, .owner = self};
+        cv_drain_start(&self->drain);
+    } else {
+        cv_log(CV_LOG_INFO, "stopping on %s", number == SIGTERM ? "a second SIGTERM" : "SIGINT");
+        shut_down(self);
+    }
 }
 
 static void on_lifeline(uv_poll_t *handle, int status, int events) {
@@ -71,7 +88,7 @@ static cv_status watch_signals(server *self) {
         uv_signal_t *handle = &self->signals[i];
         CV_TRY(checked(uv_signal_init(&self->loop, handle), "watch signals"));
         handle->data = self;
-        CV_TRY(checked(uv_signal_start(handle, on_signal, stop_signals[i]), "watch signals"));
+        CV_TRY(checked(uv_signal_start(handle, on_signal, watched_signals[i]), "watch signals"));
     }
     return CV_OK;
 }
@@ -87,9 +104,8 @@ static cv_status watch_lifeline(server *self, int pipe) {
 
 static cv_status open_port(server *self) {
     const cv_config *config = self->site.config;
-    if (!config->listens)
-        return CV_OK;
-    return cv_annotate(cv_listener_open(self->tls, &config->listen, self->site.links,
+    const cv_address *address = config->listens ? &config->listen : NULL;
+    return cv_annotate(cv_listener_open(self->tls, address, self->site.links,
                                         cv_service_server(self->service), &self->listener),
                        "%s", config->path);
 }
@@ -112,9 +128,12 @@ static cv_status start(server *self, int lifeline) {
     CV_TRY(open_store(site));
     CV_TRY(cv_scheduler_new(&self->loop, config->workers, &site->scheduler));
     CV_TRY(cv_tls_new(&self->loop, &config->cluster, &config->identity, &self->tls));
+    cv_tls_set_proxy(self->tls, &config->proxy);
+    cv_tls_limit_connections(self->tls, config->limits.connections);
     CV_TRY(cv_order_start(self->tls, site));
     CV_TRY(cv_hook_start(site, &self->hook));
     CV_TRY(cv_service_start(self->tls, site, &self->service));
+    CV_TRY(cv_monitor_start(site, cv_service_server(self->service), &self->monitor));
     CV_TRY(open_port(self));
     cv_log(CV_LOG_INFO, "coveyd %s is listening on %s, with %u workers (%s)", CV_VERSION,
            config->listens ? config->listen.text : "no port", config->workers, cv_cpu_describe());
@@ -135,13 +154,15 @@ static void free_server(server *self) {
     cv_buffer_keep_at_most(0);
 }
 
-cv_status cv_daemon_serve(const cv_config *config, int lifeline) {
+cv_status cv_daemon_serve(cv_config *config, int lifeline) {
     server self = {
+        .config = config,
         .site = {.config = config, .loop = &self.loop, .directory.cluster = &config->cluster}};
     for (unsigned party = 0; party < config->cluster.party_count; party++)
         self.site.party_names[party] = cv_party_name(config, party);
     CV_TRY(checked(uv_loop_init(&self.loop), "start an event loop"));
     cv_buffer_keep_at_most(config->limits.kept_bytes);
+    cv_buffer_use_at_most(config->limits.memory_bytes);
     cv_error error = {0};
     cv_error_keep(&error, start(&self, lifeline));
     if (error.code != CV_OK)

@@ -4,9 +4,9 @@
 
 #include "daemon/config.h"
 
-/* Serves on the calling thread until SIGTERM or SIGINT, or until the other end of the pipe
- * `lifeline` is closed (-1 for none). Then it leaves its jobs to be run again, and frees
- * everything. Fails only if it cannot start. */
-cv_status cv_daemon_serve(const cv_config *config, int lifeline);
+/* Serves on the calling thread until SIGTERM has drained it, or until SIGINT or the closing of the
+ * other end of the pipe `lifeline` (-1 for none). Then it cuts off the jobs that are left and frees
+ * everything. SIGHUP changes `config`. Fails only if it cannot start. */
+cv_status cv_daemon_serve(cv_config *config, int lifeline);
 
 #endif

@@ -15,9 +15,10 @@ enum { BYTES_A_VALUE = 512, BYTES_A_JOB = 256 << 10 };
 typedef struct estimate {
     cv_holder holder;
     bool is_sequential;
-    double tiles;   /* the temporaries of all tiles of all ops */
-    double largest; /* of one tile */
-    bool has_loop;  /* so that any amount may be sent ahead */
+    double tiles;       /* the temporaries of all tiles of all ops */
+    double later_tiles; /* without each op's first */
+    double largest;     /* of one tile */
+    bool has_loop;      /* so that any amount may be sent ahead */
     double values;
 } estimate;
 
@@ -61,6 +62,7 @@ static double working_bytes(estimate *job, const cv_op *op, double width) {
     double elements = needs.elements * width;
     double tile = CV_MIN(elements, CV_TILE) * needs.per_element;
     job->tiles += elements * needs.per_element;
+    job->later_tiles += elements * needs.per_element - tile;
     job->largest = CV_MAX(job->largest, tile);
     job->has_loop |= op->code == CV_OP_WHILE;
     return needs.whole * width + tile + regions_peak(job, op, width * needs.width);
@@ -176,11 +178,14 @@ static double results_peak(estimate *job, const cv_block *block) {
     return sum + largest;
 }
 
-/* Tiles beyond each op's first, and what the peers send ahead, are bounded for the whole job. */
+/* Tiles beyond each op's first are bounded for the whole job. So is what comes ahead of its use: a
+ * small part of what the tiles hold, and only from a dealer, since the others wait for each other.
+ */
 static double bytes_in_flight(const estimate *job) {
-    double windows = (job->holder.scheme.protocol->most_parties - 1.0) * CV_DEFAULT_WINDOW;
-    return CV_MIN(job->tiles, CV_DEFAULT_TILES * job->largest) +
-           (job->has_loop && job->tiles > 0 ? windows : CV_MIN(job->tiles, windows));
+    if (job->holder.scheme.protocol->is_plain)
+        return 0;
+    double ahead = job->has_loop && job->tiles > 0 ? INFINITY : job->tiles / 4;
+    return fmin(job->later_tiles, CV_DEFAULT_TILES * job->largest) + fmin(ahead, CV_DEFAULT_WINDOW);
 }
 
 size_t cv_job_memory(const cv_graph *graph, const cv_job_options *options, unsigned party) {

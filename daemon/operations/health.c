@@ -80,6 +80,11 @@ static cv_status read_request(inquiry *self, const uint8_t *data, size_t size, c
     return CV_OK;
 }
 
+static void refuse_unknown(inquiry *self) {
+    cv_call_finish_as(self->call, CV_GRPC_NOT_FOUND, "ask for covey.v1.Daemon, or for no service");
+    forget(self);
+}
+
 static void on_message(void *context, const uint8_t *data, size_t size) {
     inquiry *self = context;
     cv_arena arena = {0};
@@ -92,7 +97,7 @@ static void on_message(void *context, const uint8_t *data, size_t size) {
     else if (self->is_known)
         finish(self, tell(self));
     else
-        finish(self, CV_FAIL(CV_ERR_INPUT, "ask for the service covey.v1.Daemon, or for none"));
+        refuse_unknown(self);
 }
 
 static void on_half_closed(void *context) {
