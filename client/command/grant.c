@@ -57,7 +57,7 @@ typedef struct session {
     cv_words stores;
     cv_graph *graph;
     cv_exhibit exhibit;
-    cv_draft draft;
+    cv_offer offer;
 } session;
 
 static bool has_any(const cv_job_options *options) {
@@ -106,7 +106,7 @@ static cv_status fill_stored(session *self, size_t index, const char *word) {
     CV_REQUIRE_MEMORY(name);
     Covey__V1__ValueInfo *value;
     CV_TRY(cv_inquire_value(inquiry, name, &value));
-    return cv_draft_set_stored(&self->draft, index, value->version, is_latest);
+    return cv_offer_set_stored(&self->offer, index, value->version, is_latest);
 }
 
 /* Of the bytes that `covey run` would send for the tensor, where float32 stands for bfloat16. */
@@ -153,17 +153,17 @@ static cv_status fill_supplied(session *self, size_t index, cv_input_word word) 
         CV_TRY(digest_of_file(word.path, &self->graph->main->arguments.at[index]->type, &digest));
     Covey__V1__Visibility *message;
     CV_TRY(cv_visibility_message(members, is_private ? (cv_visibility)party : visibility,
-                                 self->draft.arena, &message));
-    return cv_draft_set_supplied(&self->draft, index, message, is_pinned ? &digest : NULL);
+                                 self->offer.arena, &message));
+    return cv_offer_set_supplied(&self->offer, index, message, is_pinned ? &digest : NULL);
 }
 
-static cv_status draft_from_words(session *self) {
+static cv_status offer_from_words(session *self) {
     const cv_bytes *encoded = &self->recipe.program->encoded;
     CV_TRY(cv_job_options_settle(&self->options, self->desk->cluster->members.party_count));
     Covey__V1__JobOptions options = cv_job_options_message(&self->options);
     CV_TRY(cv_graph_decode(encoded->data, encoded->size, &self->graph));
-    CV_TRY(cv_draft_start(self->graph, &options, &self->desk->inquiry.arena, &self->draft));
-    self->draft.grant->stores = self->stores.at;
+    CV_TRY(cv_offer_start(self->graph, &options, &self->desk->inquiry.arena, &self->offer));
+    self->offer.grant->stores = self->stores.at;
     for (size_t k = 0; k < self->recipe.input_count; k++) {
         cv_input_word word = self->recipe.inputs[k];
         CV_TRY(cv_annotate(word.stored != NULL ? fill_stored(self, k, word.stored)
@@ -173,13 +173,13 @@ static cv_status draft_from_words(session *self) {
     return CV_OK;
 }
 
-static cv_status draft_from_job(session *self) {
+static cv_status offer_from_job(session *self) {
     cv_inquiry *inquiry = &self->desk->inquiry;
     const cv_proposal *job;
     CV_TRY(cv_inquire_known_job(inquiry, self->like, &job));
     CV_TRY(cv_check_terms_everywhere(inquiry, job));
     CV_TRY(cv_inquire_exhibit(inquiry, job, &self->exhibit));
-    return cv_draft_like(&self->exhibit, &inquiry->arena, &self->draft);
+    return cv_offer_like(&self->exhibit, &inquiry->arena, &self->offer);
 }
 
 /* Leaves the list as it is if the option was not given. */
@@ -188,7 +188,7 @@ static cv_status read_clients(session *self, const char *option, const char *tex
     cv_words names;
     if (text == NULL)
         return CV_OK;
-    CV_TRY(cv_list_read(option, text, self->draft.arena, &names));
+    CV_TRY(cv_list_read(option, text, self->offer.arena, &names));
     for (size_t k = 0; k < names.count; k++)
         CV_REQUIRE(cv_cluster_client_named(&self->desk->cluster->members, names.at[k]) != NULL,
                    CV_ERR_INPUT, "%s: the cluster file has no client called '%s'", option,
@@ -199,7 +199,7 @@ static cv_status read_clients(session *self, const char *option, const char *tex
 }
 
 static cv_status complete(session *self) {
-    Covey__V1__Grant *grant = self->draft.grant;
+    Covey__V1__Grant *grant = self->offer.grant;
     const char *submitters =
         self->submitters != NULL || self->like != NULL ? self->submitters : self->to;
     CV_TRY(read_clients(self, "--to", self->to, &grant->recipients, &grant->n_recipients));
@@ -207,22 +207,22 @@ static cv_status complete(session *self) {
     grant->uses = self->uses;
     grant->expires = cv_now() + (uint64_t)self->seconds * 1000;
     grant->purpose = (char *)self->purpose;
-    return cv_draft_check(&self->draft, self->desk->inquiry.daemon->organisation);
+    return cv_offer_check(&self->offer, self->desk->inquiry.daemon->organisation);
 }
 
 static cv_status declare(session *self) {
     cv_desk *desk = self->desk;
     Covey__V1__Statement statement = COVEY__V1__STATEMENT__INIT;
     statement.kind_case = COVEY__V1__STATEMENT__KIND_GRANT;
-    statement.grant = self->draft.grant;
+    statement.grant = self->offer.grant;
     cv_id id;
     CV_TRY(cv_declare(desk->cluster, &statement, &id));
     Covey__V1__GrantInfo info = COVEY__V1__GRANT_INFO__INIT;
     info.grant_id = cv_id_field(&id);
-    info.grant = self->draft.grant;
+    info.grant = self->offer.grant;
     info.organisation = desk->inquiry.daemon->organisation;
     info.signer = desk->inquiry.daemon->client;
-    cv_add_grant(&desk->inquiry.notes, &info, &self->draft);
+    cv_add_grant(&desk->inquiry.notes, &info, &self->offer);
     cv_page_add(&desk->page, "%s\n", cv_id_name(&id).text);
     return CV_OK;
 }
@@ -231,7 +231,7 @@ static cv_status execute(session *self, cv_words words) {
     CV_TRY(read_words(self, words));
     CV_TRY(cv_desk_open(self->desk));
     CV_TRY(cv_require_approver(&self->desk->inquiry, "grant"));
-    CV_TRY(self->like != NULL ? draft_from_job(self) : draft_from_words(self));
+    CV_TRY(self->like != NULL ? offer_from_job(self) : offer_from_words(self));
     CV_TRY(complete(self));
     return declare(self);
 }

@@ -35,7 +35,7 @@ static void add_supplied_input(cv_page *page, const Covey__V1__GrantInput *input
                     cv_say_who_sees(page, input->visibility));
 }
 
-static void add_inputs(cv_page *page, const Covey__V1__Grant *grant, const cv_draft *draft) {
+static void add_inputs(cv_page *page, const Covey__V1__Grant *grant, const cv_offer *offer) {
     cv_page_add(page, "\nWhat it may use:\n");
     for (size_t k = 0; k < grant->n_inputs; k++) {
         cv_page_add(page, "  input %zu: ", k);
@@ -43,12 +43,12 @@ static void add_inputs(cv_page *page, const Covey__V1__Grant *grant, const cv_dr
             add_stored_input(page, grant->inputs[k]);
         else
             add_supplied_input(page, grant->inputs[k]);
-        if (draft != NULL)
-            cv_page_add(page, "    %s\n", cv_say_shape(page, draft->arguments[k]));
+        if (offer != NULL)
+            cv_page_add(page, "    %s\n", cv_say_shape(page, offer->arguments[k]));
     }
 }
 
-static void add_results(cv_page *page, const Covey__V1__Grant *grant, const cv_draft *draft) {
+static void add_results(cv_page *page, const Covey__V1__Grant *grant, const cv_offer *offer) {
     const char *recipients = cv_say_names(page, grant->recipients, grant->n_recipients);
     cv_page_add(page, "\nWhat comes of each use:\n");
     for (size_t k = 0; k < grant->n_stores; k++) {
@@ -58,17 +58,17 @@ static void add_results(cv_page *page, const Covey__V1__Grant *grant, const cv_d
         else
             cv_page_add(page, "  result %zu stays stored as @%s, in place of what was there\n", k,
                         cv_shown_name(page, grant->stores[k]));
-        if (draft == NULL)
+        if (offer == NULL)
             continue;
-        cv_page_add(page, "    %s\n", cv_say_shape(page, draft->results[k]));
+        cv_page_add(page, "    %s\n", cv_say_shape(page, offer->results[k]));
         for (size_t input = 0; is_released && input < grant->n_inputs; input++)
-            if (draft->versions[input] != NULL)
-                cv_add_exposure(page, draft->results[k], draft->versions[input],
-                                cv_graph_passes_on(draft->graph, input, k));
+            if (offer->versions[input] != NULL)
+                cv_add_exposure(page, offer->results[k], offer->versions[input],
+                                cv_graph_passes_on(offer->graph, input, k));
     }
 }
 
-void cv_add_grant(cv_page *page, const Covey__V1__GrantInfo *info, const cv_draft *draft) {
+void cv_add_grant(cv_page *page, const Covey__V1__GrantInfo *info, const cv_offer *offer) {
     const Covey__V1__Grant *grant = info->grant;
     cv_page_add(page,
                 "Grant %s, signed by %s\n"
@@ -84,8 +84,8 @@ void cv_add_grant(cv_page *page, const Covey__V1__GrantInfo *info, const cv_draf
     if (grant->purpose[0] != 0)
         cv_page_add(page, "The purpose, in the signer's own words:\n%s",
                     cv_quoted(page, 2, grant->purpose));
-    add_inputs(page, grant, draft);
-    add_results(page, grant, draft);
+    add_inputs(page, grant, offer);
+    add_results(page, grant, offer);
     cv_page_add(page, "\nThe program:\n  digest %s\n  Options: %s\n",
                 cv_say_hex(page, grant->graph_digest), cv_say_options(page, grant->options));
     if (info->trouble[0] != 0)

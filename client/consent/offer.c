@@ -5,10 +5,10 @@
 #include "graph/codec.h"
 #include "graph/type_message.h"
 
-static cv_status make_blank(size_t arguments, size_t results, cv_arena *arena, cv_draft *out) {
+static cv_status make_blank(size_t arguments, size_t results, cv_arena *arena, cv_offer *out) {
     Covey__V1__Grant *grant;
     CV_TRY(cv_message_new(&covey__v1__grant__descriptor, arena, &grant));
-    *out = (cv_draft){.arena = arena, .grant = grant};
+    *out = (cv_offer){.arena = arena, .grant = grant};
     out->versions = cv_arena_alloc(arena, arguments + 1, sizeof *out->versions);
     grant->inputs = cv_arena_alloc(arena, arguments + 1, sizeof *grant->inputs);
     grant->stores = cv_arena_alloc(arena, results + 1, sizeof *grant->stores);
@@ -37,8 +37,8 @@ static cv_status keep_digest(const cv_digest *digest, cv_arena *arena, ProtobufC
     return CV_OK;
 }
 
-cv_status cv_draft_start(const cv_graph *graph, const Covey__V1__JobOptions *options,
-                         cv_arena *arena, cv_draft *out) {
+cv_status cv_offer_start(const cv_graph *graph, const Covey__V1__JobOptions *options,
+                         cv_arena *arena, cv_offer *out) {
     CV_TRY(make_blank(graph->main->arguments.count, graph->main->results.count, arena, out));
     out->graph = graph;
     CV_TRY(types_of(graph->main->arguments, arena, &out->arguments));
@@ -49,15 +49,15 @@ cv_status cv_draft_start(const cv_graph *graph, const Covey__V1__JobOptions *opt
     return keep_digest(&digest, arena, &out->grant->graph_digest);
 }
 
-static cv_status check_fit(const cv_draft *draft, size_t argument,
+static cv_status check_fit(const cv_offer *offer, size_t argument,
                            const Covey__V1__Version *version) {
     cv_type wanted, found;
-    CV_TRY(cv_type_read(draft->arguments[argument], &wanted));
+    CV_TRY(cv_type_read(offer->arguments[argument], &wanted));
     CV_TRY(cv_type_read(version->type, &found));
     CV_REQUIRE(cv_type_equal(&wanted, &found), CV_ERR_INPUT,
                "the program takes %s, and @%s is %s; check the order of the inputs",
                cv_type_name(&wanted).text, version->name, cv_type_name(&found).text);
-    const Covey__V1__JobOptions *shared = version->options, *asked = draft->grant->options;
+    const Covey__V1__JobOptions *shared = version->options, *asked = offer->grant->options;
     CV_REQUIRE(shared == NULL || (strcmp(shared->protocol, asked->protocol) == 0 &&
                                   shared->ring_bits == asked->ring_bits &&
                                   (shared->fraction_bits == asked->fraction_bits ||
@@ -68,10 +68,10 @@ static cv_status check_fit(const cv_draft *draft, size_t argument,
     return CV_OK;
 }
 
-static void set_version(cv_draft *draft, size_t argument, const Covey__V1__Version *version,
+static void set_version(cv_offer *offer, size_t argument, const Covey__V1__Version *version,
                         bool is_latest) {
-    Covey__V1__GrantInput *input = draft->grant->inputs[argument];
-    draft->versions[argument] = version;
+    Covey__V1__GrantInput *input = offer->grant->inputs[argument];
+    offer->versions[argument] = version;
     input->stored = version->name;
     input->owners = version->owners;
     input->n_owners = version->n_owners;
@@ -79,39 +79,39 @@ static void set_version(cv_draft *draft, size_t argument, const Covey__V1__Versi
         input->version = version->job_id;
 }
 
-cv_status cv_draft_set_stored(cv_draft *draft, size_t argument, const Covey__V1__Version *version,
+cv_status cv_offer_set_stored(cv_offer *offer, size_t argument, const Covey__V1__Version *version,
                               bool is_latest) {
     CV_REQUIRE(version->job_id.len == CV_ID_SIZE, CV_ERR_PEER, "the version of @%s is malformed",
                version->name);
-    CV_TRY(check_fit(draft, argument, version));
-    set_version(draft, argument, version, is_latest);
+    CV_TRY(check_fit(offer, argument, version));
+    set_version(offer, argument, version, is_latest);
     return CV_OK;
 }
 
-cv_status cv_draft_set_supplied(cv_draft *draft, size_t argument, Covey__V1__Visibility *visibility,
+cv_status cv_offer_set_supplied(cv_offer *offer, size_t argument, Covey__V1__Visibility *visibility,
                                 const cv_digest *digest) {
-    Covey__V1__GrantInput *input = draft->grant->inputs[argument];
+    Covey__V1__GrantInput *input = offer->grant->inputs[argument];
     input->visibility = visibility;
-    return digest != NULL ? keep_digest(digest, draft->arena, &input->digest) : CV_OK;
+    return digest != NULL ? keep_digest(digest, offer->arena, &input->digest) : CV_OK;
 }
 
-static cv_status copy_input(const cv_proposal *job, size_t index, cv_draft *draft) {
+static cv_status copy_input(const cv_proposal *job, size_t index, cv_offer *offer) {
     const Covey__V1__InputSpec *input = job->request->inputs[index];
     const Covey__V1__Version *version = job->versions[index];
-    draft->arguments[index] = input->type;
+    offer->arguments[index] = input->type;
     if (input->stored[0] == 0) {
-        draft->grant->inputs[index]->visibility = input->visibility;
-        draft->grant->inputs[index]->digest = input->digest;
+        offer->grant->inputs[index]->visibility = input->visibility;
+        offer->grant->inputs[index]->digest = input->digest;
         return CV_OK;
     }
     CV_REQUIRE(version != NULL && version->job_id.len == CV_ID_SIZE, CV_ERR_INPUT,
                "job %s failed before it was known which version of @%s it reads",
                cv_id_short(&job->id).text, input->stored);
-    set_version(draft, index, version, false);
+    set_version(offer, index, version, false);
     return CV_OK;
 }
 
-cv_status cv_draft_like(const cv_exhibit *exhibit, cv_arena *arena, cv_draft *out) {
+cv_status cv_offer_like(const cv_exhibit *exhibit, cv_arena *arena, cv_offer *out) {
     const cv_proposal *job = exhibit->job;
     const Covey__V1__JobRequest *request = job->request;
     CV_REQUIRE(CV_KIND_IS(job, COMPUTE), CV_ERR_INPUT,
@@ -135,8 +135,8 @@ cv_status cv_draft_like(const cv_exhibit *exhibit, cv_arena *arena, cv_draft *ou
     return CV_OK;
 }
 
-cv_status cv_draft_check(const cv_draft *draft, const char *organisation) {
-    const Covey__V1__Grant *grant = draft->grant;
+cv_status cv_offer_check(const cv_offer *offer, const char *organisation) {
+    const Covey__V1__Grant *grant = offer->grant;
     bool is_concerned = false;
     for (size_t k = 0; k < grant->n_inputs; k++)
         is_concerned |=
