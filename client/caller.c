@@ -291,8 +291,8 @@ static cv_status declare(covey_cluster *cluster, Covey__V1__Statement statement,
     Covey__V1__SignedStatement sealed = COVEY__V1__SIGNED_STATEMENT__INIT;
     cv_signature signature;
     CV_TRY(cv_message_pack(&statement.base, arena, &sealed.statement));
-    CV_TRY(cv_sign(&cluster->identity, STATEMENT_PURPOSE, sealed.statement.data,
-                   sealed.statement.len, &signature));
+    CV_TRY(cv_signature_make(&cluster->identity, STATEMENT_PURPOSE, sealed.statement.data,
+                             sealed.statement.len, &signature));
     sealed.signature = cv_field_of(signature.bytes, signature.size);
     if (out_id != NULL) {
         cv_digest digest = cv_sha256(sealed.statement.data, sealed.statement.len);

@@ -16,8 +16,8 @@ static cv_digest digest_for(const char *purpose, const void *data, size_t size) 
     return digest;
 }
 
-cv_status cv_sign(const cv_identity *identity, const char *purpose, const void *data, size_t size,
-                  cv_signature *out) {
+cv_status cv_signature_make(const cv_identity *identity, const char *purpose, const void *data,
+                            size_t size, cv_signature *out) {
     cv_digest digest = digest_for(purpose, data, size);
     *out = (cv_signature){.size = sizeof out->bytes};
     EVP_PKEY_CTX *context = EVP_PKEY_CTX_new(identity->key, NULL);

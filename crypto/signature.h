@@ -15,8 +15,8 @@ typedef struct cv_signature {
 
 /* What is signed is `purpose`, a zero byte and the data, so that no signature serves another
  * purpose, a TLS handshake included. */
-cv_status cv_sign(const cv_identity *identity, const char *purpose, const void *data, size_t size,
-                  cv_signature *out);
+cv_status cv_signature_make(const cv_identity *identity, const char *purpose, const void *data,
+                            size_t size, cv_signature *out);
 
 /* Fails with CV_ERR_DENIED unless the untrusted signature is the certificate holder's. */
 cv_status cv_signature_check(const cv_certificate *certificate, const char *purpose,
