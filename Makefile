@@ -102,6 +102,6 @@ $(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(TEST_SUPPORT) $(LIBRARY)
 	@mkdir -p $(@D)
 	$(LINK) $^ $(LIBS) -lcmocka -o $@
 
-include scripts/lint.mk scripts/reports.mk
+include scripts/lint.mk scripts/reports.mk scripts/deploy.mk
 -include $(wildcard bench/rules.mk examples/rules.mk)
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

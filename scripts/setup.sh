@@ -1,5 +1,5 @@
 #!/bin/sh
-# Installs what is missing for each named group: build, test or lint.
+# Installs what is missing for each named group: build, test, lint, image or sites.
 # It does so with apt on Debian and its relatives; elsewhere it prints the list and fails.
 set -eu
 
@@ -25,6 +25,11 @@ test   library cmocka        libcmocka-dev
 lint   module  ensurepip     python3-venv
 lint   program clang-format  clang-format
 lint   program clang-tidy    clang-tidy
+image  program debootstrap   debootstrap
+sites  program ip            iproute2
+sites  program nft           nftables
+sites  program tinyproxy     tinyproxy-bin
+sites  program useradd       passwd
 LIST
 }
 
@@ -52,7 +57,7 @@ fail() {
 
 [ $# -gt 0 ] || set -- build
 for group in "$@"; do
-    needs | grep -q "^$group " || fail "unknown group '$group'; use build, test or lint"
+    needs | grep -q "^$group " || fail "unknown group '$group'; use build, test, lint, image or sites"
 done
 
 missing=$(missing_from "$@")
