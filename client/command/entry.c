@@ -9,28 +9,6 @@
 #include "client/command/paths.h"
 #include "net/yaml.h"
 
-static cv_status read_member(const cv_yaml *node, cv_member_kind kind, cv_member *out) {
-    enum { NAME, ORGANISATION, PEM, NEXT_PEM, ADDRESS, COUNT };
-    const cv_yaml *nodes[COUNT] = {0};
-    const char *texts[COUNT] = {0};
-    const cv_yaml_key keys[] = {{"name", true, &nodes[NAME]},
-                                {"organisation", false, &nodes[ORGANISATION]},
-                                {"certificate", true, &nodes[PEM]},
-                                {"next_certificate", false, &nodes[NEXT_PEM]},
-                                {"address", false, &nodes[ADDRESS]}};
-    CV_TRY(cv_yaml_mapping(node, keys, COUNT - (kind == CV_MEMBER_CLIENT)));
-    for (size_t k = 0; k < COUNT; k++)
-        CV_TRY(cv_yaml_text(nodes[k], &texts[k]));
-    cv_certificate certificate;
-    CV_TRY(cv_yaml_blame(nodes[PEM], cv_certificate_parse(texts[PEM], &certificate)));
-    CV_TRY(cv_yaml_blame(
-        node, cv_member_make(texts[NAME], texts[ORGANISATION], texts[ADDRESS], &certificate, out)));
-    if (texts[NEXT_PEM] == NULL)
-        return CV_OK;
-    return cv_yaml_blame(nodes[NEXT_PEM],
-                         cv_certificate_parse(texts[NEXT_PEM], &out->next_certificate));
-}
-
 static cv_status read_entry(const cv_yaml *root, cv_entry *out) {
     const cv_yaml *version, *parties, *clients;
     const cv_yaml_key keys[] = {
@@ -44,8 +22,8 @@ static cv_status read_entry(const cv_yaml *root, cv_entry *out) {
     if (party_count + client_count != 1)
         return cv_yaml_blame(root, CV_FAIL(CV_ERR_INPUT, "expected one party or one client"));
     out->kind = party_count == 1 ? CV_MEMBER_PARTY : CV_MEMBER_CLIENT;
-    return read_member(cv_yaml_item(party_count == 1 ? parties : clients, 0), out->kind,
-                       &out->member);
+    return cv_member_read(cv_yaml_item(party_count == 1 ? parties : clients, 0), out->kind,
+                          &out->member);
 }
 
 cv_status cv_entry_load(const char *path, cv_entry *out) {

@@ -39,9 +39,9 @@ def main() -> None:
         (HERE / name).parent.mkdir(exist_ok=True)
         np.save(HERE / name, value)
 
-    model = runpy.run_path(str(SOURCE / "train.py"))["train"](*training.values())
-    (HERE / "predict.mlir").write_text(jax.jit(predict).lower(*model, patients).as_text())
-    np.savetxt(HERE / "expected.txt", predict(*model, patients), fmt="%.4f")
+    weights, bias = runpy.run_path(str(SOURCE / "train.py"))["train"](*training.values())
+    (HERE / "predict.mlir").write_text(jax.jit(predict).lower(weights, bias, patients).as_text())
+    np.savetxt(HERE / "expected.txt", predict(weights, bias, patients), fmt="%.4f")
 
 
 if __name__ == "__main__":
