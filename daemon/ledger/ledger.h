@@ -20,6 +20,12 @@ enum {
     CV_MAX_MANIFEST_SIZE = 512 << 10,
     CV_MAX_STATEMENT_SIZE = 64 << 10,
     CV_FULL_LOAD = 1000,
+    CV_MAX_VALUE_NAME = 128,
+    CV_MAX_PURPOSE = 1024,       /* bytes of a purpose or a reason */
+    CV_MAX_JOB_VALUES = 1024,    /* stored inputs of one job, and names that it stores */
+    CV_MAX_TERMS_SIZE = 1 << 20, /* so that a job's description fits a page */
+    CV_MAX_OWNERS = 128,         /* organisations that own one value, or that one job needs */
+    CV_MAX_BUNDLE = 256,         /* jobs in an `after` chain that have not ended */
 };
 
 typedef struct cv_ledger cv_ledger;
@@ -53,7 +59,8 @@ cv_status cv_ledger_read(cv_ledger *ledger, uint64_t position, cv_arena *arena,
  * lapsed, which fails its job. */
 cv_status cv_ledger_apply(cv_ledger *ledger, ProtobufCBinaryData entry);
 
-/* At the sequencer: fills in the entry's position, previous hash and time, and applies it. */
+/* At the sequencer: gives the entry its position, previous hash and time, and applies it. The hash
+ * is not left in `entry`; cv_ledger_read gives the bytes that were entered. */
 cv_status cv_ledger_append(cv_ledger *ledger, Covey__V1__LedgerEntry *entry, uint64_t now);
 
 /* ---- Jobs ---- */
