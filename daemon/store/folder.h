@@ -7,6 +7,7 @@
 #include "crypto/hash.h"
 
 #define CV_CATALOGUE_NAME "catalogue.db"
+#define CV_JOURNAL_NAME CV_CATALOGUE_NAME "-journal"
 #define CV_WAL_NAME CV_CATALOGUE_NAME "-wal"
 #define CV_WAL_INDEX_NAME CV_CATALOGUE_NAME "-shm"
 #define CV_RESERVE_NAME "reserve"
@@ -15,8 +16,8 @@
 
 /* A folder that has one of these is no place for a daemon. */
 #define CV_RESTORING_NAME "restoring"
-#define CV_BACKUP_NAME "backup"
-#define CV_UNFINISHED_NAME "unfinished"
+#define CV_BACKUP_NAME "backup-label"
+#define CV_UNFINISHED_NAME "backup-unfinished"
 
 /* Makes a private folder for good, with its parents, unless it is there. */
 cv_status cv_store_folder_make(const char *folder);
