@@ -18,6 +18,7 @@ typedef struct cv_command {
 
 extern const cv_command cv_command_run, cv_command_compile, cv_command_init;
 extern const cv_command cv_command_keygen, cv_command_cluster;
+extern const cv_command cv_command_backup, cv_command_restore;
 extern const cv_command cv_command_ls, cv_command_show, cv_command_jobs, cv_command_pending;
 extern const cv_command cv_command_approve, cv_command_deny, cv_command_grant, cv_command_grants;
 extern const cv_command cv_command_revoke, cv_command_audit;
