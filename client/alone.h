@@ -3,9 +3,10 @@
 #define CV_CLIENT_ALONE_H
 
 #include "client/parcel.h"
-#include "executor/job.h"
+#include "client/report.h"
+#include "client/standing.h"
 
-/* Fills the pieces of the parcel's results. */
-cv_status cv_run_alone(cv_parcel *parcel, cv_job_stats *out);
+/* `out` starts zeroed, and the caller frees it even on failure. */
+cv_status cv_run_alone(const cv_parcel *parcel, const cv_audience *audience, cv_report *out);
 
 #endif

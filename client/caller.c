@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "client/blame.h"
 #include "crypto/random.h"
 #include "crypto/signature.h"
 
@@ -27,7 +28,7 @@ static const cv_member *party_asked(const asking *ask) {
 }
 
 static cv_status broken(const asking *ask, const char *what) {
-    return CV_FAIL(CV_ERR_PEER, "%s broke the protocol: it sent %s", party_asked(ask)->name, what);
+    return cv_protocol_broken(party_asked(ask), what);
 }
 
 static void end(asking *ask, cv_status status) {
@@ -171,8 +172,7 @@ cv_status cv_own_member(const covey_cluster *cluster, const cv_member **out) {
     return CV_OK;
 }
 
-/* The home party, or the sequencer if that is out of reach. */
-static cv_status ask_home(covey_cluster *cluster, const cv_question *question, cv_arena *arena,
+cv_status cv_ask_home(covey_cluster *cluster, const cv_question *question, cv_arena *arena,
                           void *out) {
     unsigned home = cv_home_party(cluster);
     cv_status status = cv_ask(cluster, home, question, arena, out);
@@ -228,7 +228,7 @@ static cv_status find_job(covey_cluster *cluster, asker *ask, const char *text, 
 
 cv_status cv_find_job(covey_cluster *cluster, const char *text, cv_arena *arena,
                       Covey__V1__JobInfo **out) {
-    return find_job(cluster, ask_home, text, arena, out);
+    return find_job(cluster, cv_ask_home, text, arena, out);
 }
 
 cv_status cv_find_job_id(covey_cluster *cluster, const char *text, cv_id *out) {
@@ -249,7 +249,7 @@ static cv_status find_ledger(covey_cluster *cluster, cv_arena *arena, cv_id *out
     Covey__V1__DescribeRequest request = COVEY__V1__DESCRIBE_REQUEST__INIT;
     cv_question question = {"Describe", &request.base, &covey__v1__describe_response__descriptor};
     Covey__V1__DescribeResponse *daemon;
-    CV_TRY(ask_home(cluster, &question, arena, &daemon));
+    CV_TRY(cv_ask_home(cluster, &question, arena, &daemon));
     CV_REQUIRE(daemon->ledger != NULL && daemon->ledger->id.len == CV_ID_SIZE, CV_ERR_PEER,
                "the parties have not met yet; `covey doctor` says what keeps them apart");
     return cv_id_read(daemon->ledger->id, "ledger id", out);

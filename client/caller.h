@@ -41,6 +41,10 @@ cv_status cv_ask_stream(covey_cluster *cluster, unsigned party, const cv_questio
 /* The party whose word this client takes: its own organisation's, or else the sequencer. */
 unsigned cv_home_party(const covey_cluster *cluster);
 
+/* Asks the home party, or the sequencer if that is out of reach. */
+cv_status cv_ask_home(covey_cluster *cluster, const cv_question *question, cv_arena *arena,
+                      void *out);
+
 /* This client's entry in its cluster file. Fails with CV_ERR_DENIED if it has none. */
 cv_status cv_own_member(const covey_cluster *cluster, const cv_member **out);
 

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "client/caller.h"
 #include "client/founding.h"
 #include "client/status.h"
 #include "crypto/random.h"
@@ -69,6 +70,19 @@ size_t covey_cluster_party_count(const covey_cluster *cluster) {
 
 const char *covey_cluster_party_name(const covey_cluster *cluster, size_t index) {
     return index < cluster->members.party_count ? cluster->members.parties[index].name : NULL;
+}
+
+covey_status covey_cluster_release(covey_cluster *cluster, const char *name) {
+    Covey__V1__Release release = COVEY__V1__RELEASE__INIT;
+    release.name = (char *)name;
+    Covey__V1__Statement statement = COVEY__V1__STATEMENT__INIT;
+    statement.kind_case = COVEY__V1__STATEMENT__KIND_RELEASE;
+    statement.release = &release;
+    return cv_status_export_remote(cv_declare(cluster, &statement, NULL));
+}
+
+void covey_cluster_interrupt(covey_cluster *cluster) {
+    cv_lines_interrupt(cluster->lines);
 }
 
 covey_status covey_cluster_close(covey_cluster *cluster) {

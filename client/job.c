@@ -1,48 +1,115 @@
-/* covey_job: what a caller has chosen so far, and what its latest run gave. */
-#include <stdio.h>
+/* covey_job: what a caller chooses of a job, and reads of it. */
+#include "client/job.h"
+
 #include <stdlib.h>
 #include <string.h>
 
-#include "client/alone.h"
-#include "client/cluster.h"
 #include "client/npy.h"
+#include "client/parcel.h"
 #include "client/status.h"
-#include "client/submit.h"
 
-/* What a job owns of one input. */
-typedef struct input_copy {
-    char visibility[CV_NAME_SIZE];
-    covey_tensor *rounded; /* if float32 stood for bfloat16 */
-} input_copy;
+/* NULL stays NULL. */
+static cv_status copy_text(covey_job *job, const char *text, const char **out) {
+    const char *copy = text != NULL ? cv_arena_string(&job->arena, text, strlen(text)) : NULL;
+    CV_REQUIRE(copy != NULL || text == NULL, CV_ERR_MEMORY, "out of memory");
+    *out = copy;
+    return CV_OK;
+}
 
-struct covey_job {
-    const covey_program *program;
-    cv_given_input *inputs;
-    input_copy *copies;
-    char protocol[CV_NAME_SIZE];
-    cv_job_options options;
-    covey_log *log;
-    void *log_context;
-    covey_tensor **results;
-    cv_job_stats stats;
-    cv_arena arena;
-};
+static cv_status copy_value_name(covey_job *job, const char *name, const char **out) {
+    CV_REQUIRE(name[0] != 0, CV_ERR_INPUT, "the name of a stored value is empty");
+    return copy_text(job, name, out);
+}
+
+/* ---- Making one ---- */
+
+static cv_status make_room(covey_job *job, size_t input_count, size_t store_count) {
+    CV_REQUIRE_MEMORY(job);
+    cv_draft *draft = &job->draft;
+    draft->inputs = cv_arena_alloc(&job->arena, input_count, sizeof *draft->inputs);
+    draft->stores = (const char **)cv_arena_alloc(&job->arena, store_count, sizeof(char *));
+    job->rounded = (covey_tensor **)cv_arena_alloc(&job->arena, input_count, sizeof(void *));
+    CV_REQUIRE(draft->inputs != NULL && draft->stores != NULL && job->rounded != NULL,
+               CV_ERR_MEMORY, "out of memory");
+    draft->input_count = input_count;
+    draft->store_count = store_count;
+    for (size_t k = 0; k < store_count; k++)
+        draft->stores[k] = "";
+    return CV_OK;
+}
+
+/* Returns NULL if memory runs out. */
+static covey_job *job_of(cv_draft draft) {
+    covey_job *job = calloc(1, sizeof *job);
+    if (job != NULL)
+        job->draft = draft;
+    return job;
+}
+
+static covey_status hand_over(cv_status status, covey_job *job, covey_job **out) {
+    if (status == CV_OK)
+        *out = job;
+    else
+        covey_job_free(job);
+    return cv_status_export(status);
+}
 
 covey_status covey_job_new(const covey_program *program, covey_job **out) {
-    cv_arena arena = {0};
-    covey_job *job = cv_arena_alloc(&arena, 1, sizeof *job);
-    void *inputs = cv_arena_alloc(&arena, program->argument_count, sizeof(cv_given_input));
-    void *copies = cv_arena_alloc(&arena, program->argument_count, sizeof(input_copy));
-    void *results = cv_arena_alloc(&arena, program->result_count, sizeof(covey_tensor *));
-    if (job == NULL || inputs == NULL || copies == NULL || results == NULL) {
-        cv_arena_free(&arena);
-        return cv_status_export(CV_FAIL(CV_ERR_MEMORY, "out of memory"));
-    }
-    *job = (covey_job){
-        .program = program, .inputs = inputs, .copies = copies, .results = results, .arena = arena};
-    *out = job;
-    return COVEY_OK;
+    covey_job *job = job_of((cv_draft){.kind = CV_ASKS_TO(COMPUTE), .program = program});
+    return hand_over(make_room(job, program->argument_count, program->result_count), job, out);
 }
+
+static cv_status copy_visibility(covey_job *job, const char *visibility, const char **out) {
+    CV_REQUIRE(strlen(visibility) < CV_NAME_SIZE, CV_ERR_INPUT,
+               "'%s' is not secret, public or the name of a party", visibility);
+    return copy_text(job, visibility, out);
+}
+
+static cv_status make_put(covey_job *job, const char *name, const char *visibility,
+                          const covey_tensor *tensor) {
+    CV_TRY(make_room(job, 1, 1));
+    job->draft.inputs[0] = (cv_given_input){.tensor = tensor, .path = tensor->path};
+    CV_TRY(copy_visibility(job, visibility, &job->draft.inputs[0].visibility));
+    return copy_value_name(job, name, &job->draft.stores[0]);
+}
+
+covey_status covey_job_new_put(const char *name, const char *visibility, const covey_tensor *tensor,
+                               covey_job **out) {
+    covey_job *job = job_of((cv_draft){.kind = CV_ASKS_TO(PUT)});
+    return hand_over(make_put(job, name, visibility, tensor), job, out);
+}
+
+static covey_status new_about(const char *name, cv_draft draft, covey_job **out) {
+    covey_job *job = job_of(draft);
+    cv_status status = make_room(job, 1, 0);
+    if (status == CV_OK)
+        status = copy_value_name(job, name, &job->draft.inputs[0].stored);
+    return hand_over(status, job, out);
+}
+
+covey_status covey_job_new_get(const char *name, covey_job **out) {
+    return new_about(name, (cv_draft){.kind = CV_ASKS_TO(GET)}, out);
+}
+
+covey_status covey_job_new_drop(const char *name, bool with_derived, covey_job **out) {
+    return new_about(name, (cv_draft){.kind = CV_ASKS_TO(DROP), .with_derived = with_derived}, out);
+}
+
+covey_status covey_job_new_hold(const char *name, unsigned seconds, covey_job **out) {
+    return new_about(name, (cv_draft){.kind = CV_ASKS_TO(HOLD), .seconds = seconds}, out);
+}
+
+void covey_job_free(covey_job *job) {
+    if (job == NULL)
+        return;
+    cv_report_free(&job->report);
+    for (size_t k = 0; k < job->draft.input_count; k++)
+        covey_tensor_free(job->rounded[k]);
+    cv_arena_free(&job->arena);
+    free(job);
+}
+
+/* ---- Inputs and results ---- */
 
 static cv_status check_type(const cv_type *wanted, const cv_type *found) {
     CV_REQUIRE(cv_shape_equal(wanted, found), CV_ERR_INPUT,
@@ -58,24 +125,34 @@ static cv_status check_type(const cv_type *wanted, const cv_type *found) {
     return CV_OK;
 }
 
+static cv_status check_argument(const covey_job *job, size_t index) {
+    CV_REQUIRE(job->draft.program != NULL, CV_ERR_INPUT, "this job was not made from a program");
+    CV_REQUIRE(index < job->draft.input_count, CV_ERR_INPUT,
+               "the program takes %zu, counted from 0", job->draft.input_count);
+    return CV_OK;
+}
+
+static void replace_input(covey_job *job, size_t index, cv_given_input input,
+                          covey_tensor *rounded) {
+    covey_tensor_free(job->rounded[index]);
+    job->rounded[index] = rounded;
+    job->draft.inputs[index] = input;
+}
+
 static cv_status set_input(covey_job *job, size_t index, const char *visibility,
                            const covey_tensor *tensor) {
-    size_t count = job->program->argument_count;
-    CV_REQUIRE(index < count, CV_ERR_INPUT, "the program takes %zu, counted from 0", count);
-    CV_REQUIRE(strlen(visibility) < CV_NAME_SIZE, CV_ERR_INPUT,
-               "'%s' is not secret, public or the name of a party", visibility);
-    const cv_type *wanted = &job->program->arguments[index].inner;
+    CV_TRY(check_argument(job, index));
+    const cv_type *wanted = &job->draft.program->arguments[index].inner;
+    cv_given_input input = {.visibility = job->draft.inputs[index].visibility,
+                            .path = tensor->path};
+    if (input.visibility == NULL || strcmp(input.visibility, visibility) != 0)
+        CV_TRY(copy_visibility(job, visibility, &input.visibility));
     CV_TRY(check_type(wanted, &tensor->type.inner));
     covey_tensor *rounded = NULL;
     if (wanted->dtype != tensor->type.inner.dtype)
         CV_TRY(cv_converted_tensor(tensor, wanted->dtype, &rounded));
-
-    input_copy *copy = &job->copies[index];
-    covey_tensor_free(copy->rounded);
-    copy->rounded = rounded;
-    memcpy(copy->visibility, visibility, strlen(visibility) + 1);
-    job->inputs[index] =
-        (cv_given_input){copy->visibility, rounded != NULL ? rounded : tensor, tensor->path};
+    input.tensor = rounded != NULL ? rounded : tensor;
+    replace_input(job, index, input, rounded);
     return CV_OK;
 }
 
@@ -85,96 +162,144 @@ covey_status covey_job_set_input(covey_job *job, size_t index, const char *visib
     return cv_status_export(cv_argument_annotate(status, index, tensor->path));
 }
 
-covey_status covey_job_set_protocol(covey_job *job, const char *name) {
-    if (name != NULL && strlen(name) >= sizeof job->protocol)
-        return cv_status_export(CV_FAIL(CV_ERR_INPUT, "'%s' is not the name of a protocol", name));
-    job->options.protocol = name != NULL ? memcpy(job->protocol, name, strlen(name) + 1) : NULL;
-    return COVEY_OK;
-}
-
-void covey_job_set_ring_bits(covey_job *job, unsigned bits) {
-    job->options.ring_bits = bits;
-}
-
-void covey_job_set_fraction_bits(covey_job *job, unsigned bits) {
-    job->options.fraction_bits = bits;
-}
-
-void covey_job_set_concurrency(covey_job *job, unsigned ops_in_flight) {
-    job->options.concurrency = ops_in_flight;
-}
-
-void covey_job_set_sequential(covey_job *job, bool in_order) {
-    job->options.sequential = in_order;
-}
-
-void covey_job_set_type_check(covey_job *job, bool check_every_result) {
-    job->options.type_check = check_every_result;
-}
-
-void covey_job_set_op_log(covey_job *job, covey_log *log, void *context) {
-    job->options.log_ops = log != NULL;
-    job->log = log;
-    job->log_context = context;
-}
-
-static void forget_results(covey_job *job) {
-    for (size_t k = 0; k < job->program->result_count; k++) {
-        covey_tensor_free(job->results[k]);
-        job->results[k] = NULL;
-    }
-    job->stats = (cv_job_stats){0};
-}
-
-static cv_status run(covey_job *job, covey_cluster *cluster, cv_parcel *parcel) {
-    for (size_t k = 0; k < job->program->argument_count; k++)
-        CV_REQUIRE(job->inputs[k].tensor != NULL, CV_ERR_INPUT, "argument %zu has no input", k);
-    CV_TRY(cv_parcel_prepare(parcel, job->inputs));
-    forget_results(job); /* only now, since one of them may have been an input */
-    if (parcel->parties > 1 && cluster->throwaway != NULL)
-        CV_TRY(cv_throwaway_start(cluster->throwaway));
-    CV_TRY(parcel->parties > 1 ? cv_submit(parcel, &cluster->identity, &job->stats)
-                               : cv_run_alone(parcel, &job->stats));
-    for (size_t k = 0; k < job->program->result_count; k++)
-        CV_TRY(cv_parcel_result(parcel, k, &job->results[k]));
+static cv_status set_stored_input(covey_job *job, size_t index, const char *name) {
+    cv_given_input input = {0};
+    CV_TRY(check_argument(job, index));
+    CV_TRY(copy_value_name(job, name, &input.stored));
+    replace_input(job, index, input, NULL);
     return CV_OK;
 }
 
-covey_status covey_job_run(covey_job *job, covey_cluster *cluster) {
-    cv_parcel parcel = {.program = job->program,
-                        .cluster = &cluster->members,
-                        .options = job->options,
-                        .log = job->log,
-                        .log_context = job->log_context};
-    cv_status status = run(job, cluster, &parcel);
-    cv_parcel_free(&parcel);
-    if (status != CV_OK)
-        forget_results(job);
-    return cv_status_export(status);
+covey_status covey_job_set_stored_input(covey_job *job, size_t index, const char *name) {
+    return cv_status_export(cv_argument_annotate(set_stored_input(job, index, name), index, NULL));
+}
+
+static cv_status set_store(covey_job *job, size_t index, const char *name) {
+    cv_draft *draft = &job->draft;
+    CV_REQUIRE(draft->program != NULL, CV_ERR_INPUT, "this job was not made from a program");
+    CV_REQUIRE(index < draft->store_count, CV_ERR_INPUT, "the program has %zu, counted from 0",
+               draft->store_count);
+    if (name != NULL)
+        return copy_value_name(job, name, &draft->stores[index]);
+    draft->stores[index] = "";
+    return CV_OK;
+}
+
+covey_status covey_job_set_store(covey_job *job, size_t index, const char *name) {
+    return cv_status_export(cv_annotate(set_store(job, index, name), "result %zu", index));
+}
+
+static cv_status set_recipients(covey_job *job, const char *const *clients, size_t count) {
+    const char **copies = (const char **)cv_arena_alloc(&job->arena, count, sizeof *copies);
+    CV_REQUIRE_MEMORY(copies);
+    for (size_t k = 0; k < count; k++)
+        CV_TRY(copy_text(job, clients[k], &copies[k]));
+    job->draft.recipients = copies;
+    job->draft.recipient_count = count;
+    return CV_OK;
+}
+
+covey_status covey_job_set_recipients(covey_job *job, const char *const *clients, size_t count) {
+    return cv_status_export(set_recipients(job, clients, count));
+}
+
+/* ---- Options ---- */
+
+covey_status covey_job_set_purpose(covey_job *job, const char *text) {
+    return cv_status_export(copy_text(job, text, &job->draft.purpose));
+}
+
+covey_status covey_job_set_after(covey_job *job, const char *id) {
+    return cv_status_export(copy_text(job, id, &job->draft.after));
+}
+
+covey_status covey_job_set_id(covey_job *job, const char *text) {
+    return cv_status_export(copy_text(job, text, &job->draft.id));
+}
+
+covey_status covey_job_set_protocol(covey_job *job, const char *name) {
+    if (name != NULL && strlen(name) >= CV_NAME_SIZE)
+        return cv_status_export(CV_FAIL(CV_ERR_INPUT, "'%s' is not the name of a protocol", name));
+    return cv_status_export(copy_text(job, name, &job->draft.options.protocol));
+}
+
+void covey_job_set_ring_bits(covey_job *job, unsigned bits) {
+    job->draft.options.ring_bits = bits;
+}
+
+void covey_job_set_fraction_bits(covey_job *job, unsigned bits) {
+    job->draft.options.fraction_bits = bits;
+}
+
+void covey_job_set_concurrency(covey_job *job, unsigned ops_in_flight) {
+    job->draft.options.concurrency = ops_in_flight;
+}
+
+void covey_job_set_sequential(covey_job *job, bool in_order) {
+    job->draft.options.sequential = in_order;
+}
+
+void covey_job_set_type_check(covey_job *job, bool check_every_result) {
+    job->draft.options.type_check = check_every_result;
+}
+
+void covey_job_set_op_log(covey_job *job, covey_log *log, void *context) {
+    job->draft.options.log_ops = log != NULL;
+    job->audience.log = log;
+    job->audience.log_context = context;
+}
+
+void covey_job_set_progress(covey_job *job, covey_progress *progress, void *context) {
+    job->audience.progress = progress;
+    job->audience.progress_context = context;
+}
+
+void covey_job_set_patient(covey_job *job, bool outlast_lost_parties) {
+    job->is_patient = outlast_lost_parties;
+}
+
+/* ---- What came of it ---- */
+
+const char *covey_job_id(const covey_job *job) {
+    return job->id_text.text[0] != 0 ? job->id_text.text : NULL;
+}
+
+covey_state covey_job_state(const covey_job *job) {
+    return job->state;
+}
+
+size_t covey_job_result_count(const covey_job *job) {
+    return job->report.result_count;
+}
+
+const covey_type *covey_job_result_type(const covey_job *job, size_t index) {
+    return index < job->report.result_count ? &job->report.results[index].type : NULL;
 }
 
 const covey_tensor *covey_job_result(const covey_job *job, size_t index) {
-    return index < job->program->result_count ? job->results[index] : NULL;
+    return index < job->report.result_count ? job->report.results[index].tensor : NULL;
+}
+
+const char *covey_job_result_name(const covey_job *job, size_t index) {
+    return index < job->report.result_count ? job->report.results[index].name : NULL;
+}
+
+size_t covey_job_erased_count(const covey_job *job) {
+    return job->report.erased_count;
+}
+
+const char *covey_job_erased_name(const covey_job *job, size_t index) {
+    return index < job->report.erased_count ? job->report.erased[index] : NULL;
 }
 
 double covey_job_seconds(const covey_job *job) {
-    return job->stats.seconds;
+    return job->report.stats.seconds;
 }
 
 uint64_t covey_job_rounds(const covey_job *job) {
-    return job->stats.rounds;
+    return job->report.stats.rounds;
 }
 
 uint64_t covey_job_bytes(const covey_job *job) {
-    return job->stats.bytes;
-}
-
-void covey_job_free(covey_job *job) {
-    if (job == NULL)
-        return;
-    forget_results(job);
-    for (size_t k = 0; k < job->program->argument_count; k++)
-        covey_tensor_free(job->copies[k].rounded);
-    cv_arena arena = job->arena; /* it holds the job itself */
-    cv_arena_free(&arena);
+    return job->report.stats.bytes;
 }

@@ -1,48 +1,37 @@
-/* One run of a job, checked as far as it can be without a daemon: all that goes to each party, and
- * room for all that comes back. Not thread-safe. */
+/* One submission of a job, checked as far as it can be without a daemon: all that goes to each
+ * party. Not thread-safe. */
 #ifndef CV_CLIENT_PARCEL_H
 #define CV_CLIENT_PARCEL_H
 
-#include "client/program.h"
-#include "executor/options.h"
+#include "base/id.h"
+#include "client/draft.h"
+#include "client/piece.h"
+#include "covey/v1/service.pb-c.h"
 #include "net/cluster.h"
-
-enum { CV_JOB_ID_SIZE = 16 };
-
-/* Each party's bytes of one input or result. */
-typedef struct cv_pieces {
-    uint8_t *data[CV_MAX_PARTIES];
-    size_t size[CV_MAX_PARTIES];
-} cv_pieces;
-
-typedef struct cv_given_input {
-    const char *visibility; /* "secret", "public" or a party's name */
-    const covey_tensor *tensor;
-    const char *path; /* for messages, or NULL */
-} cv_given_input;
 
 typedef struct cv_parcel {
     /* Set by the caller, who zeroes the rest. What they point to outlives the parcel. */
-    const covey_program *program;
+    const cv_draft *draft;
     const cv_cluster *cluster;
-    cv_job_options options;
-    covey_log *log;
-    void *log_context;
 
-    unsigned parties; /* that compute: the cluster's, or 1 if the client runs it alone */
-    uint8_t job_id[CV_JOB_ID_SIZE];
-    cv_graph *graph;
-    cv_visibility *visibilities;
-    cv_pieces *inputs, *results;
+    cv_job_options options; /* settled once it is split */
+    unsigned parties;                 /* that compute: the cluster's, or 1 if it runs alone */
+    cv_graph *graph;                  /* NULL unless it computes on fresh inputs only */
+    cv_value *arguments;              /* the type and visibility of each fresh input */
+    cv_piece *pieces[CV_MAX_PARTIES]; /* a party's piece of each input */
+    Covey__V1__SubmitHeader *header;
     cv_arena arena;
 } cv_parcel;
 
-/* Settles the options, checks the program and splits the inputs, one for each argument and of its
- * type. The caller frees the parcel even on failure. */
-cv_status cv_parcel_prepare(cv_parcel *parcel, const cv_given_input *inputs);
+/* Checks the options, the program and the inputs. The caller frees the parcel even on failure. */
+cv_status cv_parcel_check(cv_parcel *parcel);
 
-/* Puts a result together, once its pieces are filled. The caller frees `out` even on failure. */
-cv_status cv_parcel_result(const cv_parcel *parcel, size_t index, covey_tensor **out);
+/* Settles the options, and makes each party's piece of each input. */
+cv_status cv_parcel_split(cv_parcel *parcel, const cv_job_options *options);
+
+/* Makes the header. Refuses a private input that `sender` may not send. `after` may be NULL. */
+cv_status cv_parcel_address(cv_parcel *parcel, const cv_member *sender, const cv_id *id,
+                            const cv_id *after);
 
 /* Wipes every piece. */
 void cv_parcel_free(cv_parcel *parcel);

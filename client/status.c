@@ -21,6 +21,10 @@ covey_status cv_status_export(cv_status status) {
     }
 }
 
+covey_status cv_status_export_remote(cv_status status) {
+    return status == CV_ERR_IO ? COVEY_ERR_JOB : cv_status_export(status);
+}
+
 cv_status cv_status_import(covey_status status) {
     static const cv_status imported[] = {
         [COVEY_OK] = CV_OK,
@@ -29,6 +33,7 @@ cv_status cv_status_import(covey_status status) {
         [COVEY_ERR_SYSTEM] = CV_ERR_IO,
         [COVEY_ERR_DENIED] = CV_ERR_DENIED,
         [COVEY_ERR_JOB] = CV_ERR_PEER,
+        [COVEY_ERR_UNFINISHED] = CV_ERR_PEER,
     };
     return imported[status];
 }

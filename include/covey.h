@@ -22,8 +22,9 @@ typedef enum covey_status {
     COVEY_ERR_INPUT = 1,       /* a malformed or mismatched program, tensor, option or file */
     COVEY_ERR_UNSUPPORTED = 2, /* well formed, but covey cannot run it */
     COVEY_ERR_SYSTEM = 3,      /* this machine could not give memory, a file or a process */
-    COVEY_ERR_DENIED = 4,      /* a party and this client do not accept each other's certificates */
-    COVEY_ERR_JOB = 5,         /* a party failed or refused the job, or was lost */
+    COVEY_ERR_DENIED = 4,      /* a certificate is not accepted, or a right or consent is lacking */
+    COVEY_ERR_JOB = 5,         /* the job failed, or a party refused it or is out of reach */
+    COVEY_ERR_UNFINISHED = 6,  /* the wait ended first: the job goes on, and may be waited for */
 } covey_status;
 
 /* The cause of this thread's latest failure. It lasts until the thread next calls the library. */
@@ -105,7 +106,8 @@ void covey_program_free(covey_program *program);
 
 /* ---- Clusters ---- */
 
-/* No daemon is started or contacted until a job has passed every check that needs none. */
+/* No daemon is started or contacted until a job has passed every check that needs none. The handle
+ * then keeps its connections for the next call, with no thread of its own. */
 typedef struct covey_cluster covey_cluster;
 
 /* Running daemons, as their cluster file lists them. `identity_path` names this client's key and
@@ -122,16 +124,40 @@ covey_status covey_cluster_throwaway(const char *coveyd_path, covey_cluster **ou
 size_t covey_cluster_party_count(const covey_cluster *cluster);
 const char *covey_cluster_party_name(const covey_cluster *cluster, size_t index);
 
+/* Ends the holds that this client's organisation has on a stored value. */
+covey_status covey_cluster_release(covey_cluster *cluster, const char *name);
+
+/* Ends the submitting or waiting that is under way on this cluster, or else the next. Any thread or
+ * signal handler may call it, until the cluster is closed. */
+void covey_cluster_interrupt(covey_cluster *cluster);
+
 /* Always frees the cluster. Fails if a throwaway daemon did not end cleanly. */
 covey_status covey_cluster_close(covey_cluster *cluster);
 
-/* ---- Jobs ---- */
+/* ---- Making a job ---- */
 
-/* A program with its inputs and options, and once it has run, its results. */
+/* Anything that the parties do with values: what is asked, and once it is done, what came of it.
+ * A job copies every text that it is given. A stored value's name has no '@'. */
 typedef struct covey_job covey_job;
 
-/* `program` must outlive the job. */
+/* Runs a program, which must outlive the job. */
 covey_status covey_job_new(const covey_program *program, covey_job **out);
+
+/* Stores a tensor, which must outlive the job. For `visibility` see covey_job_set_input. */
+covey_status covey_job_new_put(const char *name, const char *visibility, const covey_tensor *tensor,
+                               covey_job **out);
+
+/* Releases a stored value as its one result. */
+covey_status covey_job_new_get(const char *name, covey_job **out);
+
+/* Erases a stored value, and with `with_derived` all that was computed from it. */
+covey_status covey_job_new_drop(const char *name, bool with_derived, covey_job **out);
+
+/* Keeps writers off a stored value, for `seconds` or until covey_cluster_release. */
+covey_status covey_job_new_hold(const char *name, unsigned seconds, covey_job **out);
+
+/* A job that anyone has submitted, by its id or a unique start of it. It cannot be submitted. */
+covey_status covey_job_find(covey_cluster *cluster, const char *id, covey_job **out);
 
 /* `visibility` is "secret" (each party gets a share), "public" (all see it) or the name of the one
  * party that sees it. The tensor must have the argument's type, though float32 may stand for
@@ -139,7 +165,29 @@ covey_status covey_job_new(const covey_program *program, covey_job **out);
 covey_status covey_job_set_input(covey_job *job, size_t index, const char *visibility,
                                  const covey_tensor *tensor);
 
-/* Options, checked when the job is run. NULL, 0 and false ask for the defaults. */
+/* Fills an argument with a stored value instead. */
+covey_status covey_job_set_stored_input(covey_job *job, size_t index, const char *name);
+
+/* Keeps a result of the program at the parties under `name`. NULL releases it, as by default. */
+covey_status covey_job_set_store(covey_job *job, size_t index, const char *name);
+
+/* The clients that may fetch what is released. With none, when `clients` may be NULL, it is the
+ * submitter. */
+covey_status covey_job_set_recipients(covey_job *job, const char *const *clients, size_t count);
+
+/* Shown to the owners who are asked for consent. NULL gives none. */
+covey_status covey_job_set_purpose(covey_job *job, const char *text);
+
+/* Joins the bundle of an earlier job of this client, by its id or a unique start of it: this job
+ * reads what the bundle stores, and one approval covers all. NULL joins none. */
+covey_status covey_job_set_after(covey_job *job, const char *id);
+
+/* Makes each submission with this text the same job. 32 hexadecimal digits are the id itself, and
+ * any other text is hashed with the client's name. With NULL each submission is a new job. */
+covey_status covey_job_set_id(covey_job *job, const char *text);
+
+/* Options, checked when the job is submitted. NULL, 0 and false ask for the defaults, which for
+ * the first three are those of the stored secrets that the job reads. */
 covey_status covey_job_set_protocol(covey_job *job, const char *name);
 void covey_job_set_ring_bits(covey_job *job, unsigned bits);
 void covey_job_set_fraction_bits(covey_job *job, unsigned bits);
@@ -147,23 +195,90 @@ void covey_job_set_concurrency(covey_job *job, unsigned ops_in_flight);
 void covey_job_set_sequential(covey_job *job, bool in_order);
 void covey_job_set_type_check(covey_job *job, bool check_every_result);
 
-/* Has each party report every op as it ends. `log` is called inside covey_job_run, on its thread,
- * and must not use the job or the cluster. */
+/* ---- Following a job ---- */
+
+typedef enum covey_state {
+    COVEY_STATE_UNKNOWN = 0, /* no party has told of it */
+    COVEY_STATE_PENDING = 1, /* it awaits consent */
+    COVEY_STATE_QUEUED = 2,
+    COVEY_STATE_RUNNING = 3,
+    COVEY_STATE_HOLDING = 4, /* a hold that is in force */
+    COVEY_STATE_DONE = 5,
+    COVEY_STATE_FAILED = 6,
+} covey_state;
+
+/* Both callbacks are made on the thread that submits or waits, and may call only covey_job_id and
+ * covey_cluster_interrupt on the job and the cluster. NULL asks for none. */
+
+/* Has each party report every op as it ends, to the submitter while it waits. */
 typedef void covey_log(void *context, const char *party, const char *line);
 void covey_job_set_op_log(covey_job *job, covey_log *log, void *context);
 
-/* Checks the job, runs it at every party and waits for the results. A job may be run again. */
+/* Tells of each change. `obstacle` is NULL, or a sentence that says what holds the job up: missing
+ * consent, an earlier job or a lost party. */
+typedef void covey_progress(void *context, covey_state state, const char *obstacle);
+void covey_job_set_progress(covey_job *job, covey_progress *progress, void *context);
+
+/* A wait gives up within 5 seconds of losing a party that does not come back, unless it is
+ * patient. Either way the parties run the job again once all are back. */
+void covey_job_set_patient(covey_job *job, bool outlast_lost_parties);
+
+/* Checks the job, hands it to every party, and returns once it is on their disks. */
+covey_status covey_job_submit(covey_job *job, covey_cluster *cluster);
+
+#define COVEY_NO_LIMIT (-1.0)
+
+/* Waits until a job is done or a hold is in force, and fetches what it released to this client.
+ * After `seconds`, an interruption or the loss of a party it gives COVEY_ERR_UNFINISHED. It asks
+ * the parties even with 0 seconds, and finishes a fetch that has begun. */
+covey_status covey_job_wait(covey_job *job, covey_cluster *cluster, double seconds);
+
+/* Both, in fewer round trips, and with an op log that misses nothing. The seconds count from the
+ * end of the submission. Under the protocol "plain" it runs the job in this process. */
+covey_status covey_job_submit_and_wait(covey_job *job, covey_cluster *cluster, double seconds);
+
+/* Tells the parties that this client has its results. They erase them once all recipients have, or
+ * else when they expire. */
+covey_status covey_job_discard(covey_job *job, covey_cluster *cluster);
+
+/* Submits, waits without limit, and discards unless the job has a chosen id, so that a repeat finds
+ * the results. A job may be run again. */
 covey_status covey_job_run(covey_job *job, covey_cluster *cluster);
 
-/* Until the job is next run or freed. NULL past the count, or unless the latest run succeeded. */
+/* Fails a job that has not ended, and those that depend on it. */
+covey_status covey_job_cancel(covey_job *job, covey_cluster *cluster);
+
+/* 32 hexadecimal digits, or NULL unless the job was found or may have reached the parties. */
+const char *covey_job_id(const covey_job *job);
+
+/* As the parties last told it. */
+covey_state covey_job_state(const covey_job *job);
+
+/* ---- What came of a job ---- */
+
+/* All of this is 0 or NULL unless the latest wait succeeded, and lasts until the job is next
+ * submitted, waited for or freed. An index past the count gives NULL. */
+
+size_t covey_job_result_count(const covey_job *job);
+const covey_type *covey_job_result_type(const covey_job *job, size_t index);
+
+/* NULL for a result that was stored, or released only to others. */
 const covey_tensor *covey_job_result(const covey_job *job, size_t index);
 
+/* The name under which a result was stored, or NULL if it was released. */
+const char *covey_job_result_name(const covey_job *job, size_t index);
+
+/* The names of the values that it dropped or overwrote. */
+size_t covey_job_erased_count(const covey_job *job);
+const char *covey_job_erased_name(const covey_job *job, size_t index);
+
 /* The cost of execution alone: seconds at the slowest party, the longest chain of dependent
- * messages, and all bytes between the parties. 0 unless the latest run succeeded. */
+ * messages, and all bytes between the parties. */
 double covey_job_seconds(const covey_job *job);
 uint64_t covey_job_rounds(const covey_job *job);
 uint64_t covey_job_bytes(const covey_job *job);
 
+/* A job that was submitted goes on. */
 void covey_job_free(covey_job *job);
 
 #ifdef __cplusplus

@@ -1,0 +1,80 @@
+/* covey put and covey get */
+#include <string.h>
+
+#include "client/command/sitting.h"
+
+static const char put_help[] =
+    "Usage: covey put NAME INPUT [OPTION...]\n"
+    "\n"
+    "Stores a .npy file at the parties, where jobs can read it as @NAME. Your organisation owns\n"
+    "it. If the name is taken, this writes a new version, which needs its owners' consent.\n"
+    "\n"
+    "NAME is up to 128 letters, digits, '_', '-' and '.'. INPUT is one of:\n"
+    "  secret:FILE or FILE  split into shares here, so that no party sees it\n"
+    "  public:FILE          every party sees it\n"
+    "  PARTY:FILE           only that party sees it, which must be your organisation's\n"
+    "\n"
+    "Options:\n" CV_TARGET_HELP CV_NUMBER_HELP CV_REQUEST_HELP CV_WAITING_HELP "\n"
+    "Examples:\n"
+    "  covey put salaries salaries.npy --identity trial/op0.pem\n"
+    "  covey put ages p0:ages.npy --identity trial/op0.pem\n";
+
+static const char get_help[] =
+    "Usage: covey get NAME [OPTION...]\n"
+    "\n"
+    "Releases a stored value, once its owners have consented, and prints or saves it. No job can\n"
+    "overwrite it meanwhile.\n"
+    "\n"
+    "Options:\n" CV_TARGET_HELP
+    "  --out PATH         write it to PATH if that ends in .npy, and else to PATH/0.npy\n" CV_TO_HELP
+        CV_REQUEST_HELP CV_WAITING_HELP "\n"
+    "Examples:\n"
+    "  covey get weights --out weights.npy --purpose 'to publish the model'\n"
+    "  covey get @weights --after 3f0c9a --no-wait\n";
+
+static cv_status put_steps(cv_sitting *sitting, cv_words words) {
+    const cv_option options[] = {CV_REQUEST_OPTIONS(sitting), CV_WAITING_OPTIONS(sitting),
+                                 CV_NUMBER_OPTIONS(&sitting->options)};
+    CV_TRY(cv_options_take(&cv_command_put, options, CV_COUNT(options), &words));
+    CV_REQUIRE_USAGE(words.count == 2, &cv_command_put, "give a name and one input");
+    cv_input_word input = cv_input_word_read(words.at[1]);
+    CV_REQUIRE_USAGE(input.stored == NULL, &cv_command_put,
+                     "@%s is stored already, and put takes a .npy file", input.stored);
+    covey_tensor *tensor;
+    CV_TRY(cv_sitting_load(sitting, &input, &tensor));
+    CV_TRY_PUBLIC(
+        covey_job_new_put(cv_value_word(words.at[0]), input.visibility, tensor, &sitting->job));
+    return cv_sitting_carry_out(sitting);
+}
+
+static bool names_npy_file(const char *path) {
+    const char *dot = strrchr(path, '.');
+    return dot != NULL && strcmp(dot, ".npy") == 0;
+}
+
+static cv_status get_steps(cv_sitting *sitting, cv_words words) {
+    cv_delivery *delivery = &sitting->delivery;
+    const cv_option options[] = {CV_REQUEST_OPTIONS(sitting), CV_WAITING_OPTIONS(sitting),
+                                 {"--out", .text = &delivery->out},
+                                 {"--to", .text = &sitting->to}};
+    CV_TRY(cv_options_take(&cv_command_get, options, CV_COUNT(options), &words));
+    CV_REQUIRE_USAGE(words.count == 1, &cv_command_get, "name one stored value");
+    CV_REQUIRE_USAGE(delivery->out == NULL || !sitting->no_wait, &cv_command_get,
+                     "with --no-wait, give --out to `covey wait`");
+    delivery->is_one_file = delivery->out != NULL && names_npy_file(delivery->out);
+    CV_TRY(cv_delivery_check(delivery, 1));
+    CV_TRY_PUBLIC(covey_job_new_get(cv_value_word(words.at[0]), &sitting->job));
+    return cv_sitting_carry_out(sitting);
+}
+
+static cv_status put(cv_words words) {
+    return cv_sitting_run(&cv_command_put, words, put_steps);
+}
+
+static cv_status get(cv_words words) {
+    return cv_sitting_run(&cv_command_get, words, get_steps);
+}
+
+const cv_command cv_command_put = {"put", "store a file at the parties under a name", put_help,
+                                   put};
+const cv_command cv_command_get = {"get", "release a stored value", get_help, get};

@@ -1,0 +1,14 @@
+/* The options that a job takes over from the stored secrets that it reads. */
+#ifndef CV_CLIENT_INHERIT_H
+#define CV_CLIENT_INHERIT_H
+
+#include "client/cluster.h"
+#include "client/draft.h"
+
+/* The draft's options, with the protocol, ring and fraction bits that it leaves open filled in from
+ * the first stored secret that it would read. Asks a party only if there may be one. That is no
+ * more than a good guess: each daemon refuses a job whose options do not fit its inputs. */
+cv_status cv_inherit_options(covey_cluster *cluster, const cv_draft *draft,
+                             cv_job_options *out);
+
+#endif

@@ -1,0 +1,104 @@
+#include "client/report.h"
+
+#include <string.h>
+
+#include "client/lines.h"
+#include "executor/exchange.h"
+#include "graph/type_message.h"
+#include "proto/message.h"
+
+static cv_status make_results(cv_report *report, size_t count) {
+    report->results = cv_arena_alloc(&report->arena, count, sizeof *report->results);
+    CV_REQUIRE_MEMORY(report->results);
+    report->result_count = count;
+    return CV_OK;
+}
+
+static cv_status copy_name(cv_report *report, const char *name, const char **out) {
+    cv_line line = cv_line_of(name);
+    *out = cv_arena_string(&report->arena, line.text, strlen(line.text));
+    CV_REQUIRE_MEMORY(*out);
+    return CV_OK;
+}
+
+cv_status cv_report_expect(cv_report *report, const cv_draft *draft) {
+    CV_TRY(make_results(report, draft->program->result_count));
+    for (size_t k = 0; k < report->result_count; k++) {
+        report->results[k].type = draft->program->results[k];
+        if (draft->stores[k][0] != 0)
+            CV_TRY(copy_name(report, draft->stores[k], &report->results[k].name));
+    }
+    return CV_OK;
+}
+
+static cv_status list_results(cv_report *report, const Covey__V1__Terms *terms) {
+    const Covey__V1__Manifest *manifest = terms->manifest;
+    const Covey__V1__JobRequest *request = manifest->request;
+    if (request->kind == CV_ASKS_TO(GET)) {
+        CV_REQUIRE(terms->n_reads == 1, CV_ERR_PEER, "it names no version");
+        CV_TRY(make_results(report, 1));
+        return cv_type_read(terms->reads[0]->type, &report->results[0].type.inner);
+    }
+    CV_TRY(make_results(report, manifest->n_results));
+    for (size_t k = 0; k < manifest->n_results; k++) {
+        CV_TRY(cv_type_read(manifest->results[k], &report->results[k].type.inner));
+        if (k < request->n_stores && request->stores[k][0] != 0)
+            CV_TRY(copy_name(report, request->stores[k], &report->results[k].name));
+    }
+    return CV_OK;
+}
+
+static cv_status read_terms(cv_report *report, ProtobufCBinaryData encoded, const char *client,
+                            bool *out_is_recipient) {
+    Covey__V1__Terms *terms;
+    CV_TRY(cv_message_unpack(&covey__v1__terms__descriptor, encoded.data, encoded.len,
+                             &report->arena, &terms));
+    CV_REQUIRE(terms->manifest != NULL && terms->manifest->request != NULL, CV_ERR_PEER,
+               "it holds no request");
+    const Covey__V1__JobRequest *request = terms->manifest->request;
+    *out_is_recipient = false;
+    for (size_t k = 0; k < request->n_recipients; k++)
+        *out_is_recipient |= strcmp(request->recipients[k], client) == 0;
+    return list_results(report, terms);
+}
+
+cv_status cv_report_read_terms(cv_report *report, ProtobufCBinaryData terms, const char *client,
+                               bool *out_is_recipient) {
+    CV_REQUIRE(read_terms(report, terms, client, out_is_recipient) == CV_OK, CV_ERR_PEER,
+               "the parties' record of the job cannot be read: %s", cv_message());
+    return CV_OK;
+}
+
+cv_status cv_report_read_erased(cv_report *report, const Covey__V1__JobInfo *job) {
+    report->erased =
+        (const char **)cv_arena_alloc(&report->arena, job->n_erases, sizeof *report->erased);
+    CV_REQUIRE_MEMORY(report->erased);
+    for (size_t k = 0; k < job->n_erases; k++)
+        CV_TRY(copy_name(report, job->erases[k]->name, &report->erased[k]));
+    report->erased_count = job->n_erases;
+    return CV_OK;
+}
+
+bool cv_report_releases_any(const cv_report *report) {
+    for (size_t k = 0; k < report->result_count; k++)
+        if (report->results[k].name == NULL)
+            return true;
+    return false;
+}
+
+cv_status cv_report_combine(cv_report *report, size_t index, const cv_job_options *options,
+                            const cv_value *result, unsigned parties,
+                            const uint8_t *const *pieces) {
+    covey_tensor **tensor = &report->results[index].tensor;
+    CV_TRY(cv_blank_tensor(&result->type, tensor));
+    cv_status status = cv_result_combine(options, result, parties, pieces, (*tensor)->elements);
+    CV_REQUIRE(status == CV_OK, CV_ERR_PEER, "result %zu: %s", index, cv_message());
+    return CV_OK;
+}
+
+void cv_report_free(cv_report *report) {
+    for (size_t k = 0; k < report->result_count; k++)
+        covey_tensor_free(report->results[k].tensor);
+    cv_arena_free(&report->arena);
+    *report = (cv_report){0};
+}
