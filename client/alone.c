@@ -79,7 +79,8 @@ cv_status cv_run_alone(const cv_parcel *parcel, const cv_audience *audience, cv_
     CV_REQUIRE(uv_loop_init(&loop) == 0, CV_ERR_IO, "cannot make an event loop");
     cv_status status = cv_scheduler_new(&loop, uv_available_parallelism(), &scheduler);
     if (status == CV_OK) {
-        status = run_on(&(lone_run){.parcel = parcel, .audience = audience, .report = out}, &loop, scheduler);
+        status = run_on(&(lone_run){.parcel = parcel, .audience = audience, .report = out}, &loop,
+                        scheduler);
         cv_scheduler_close(scheduler);
     }
     uv_run(&loop, UV_RUN_DEFAULT);

@@ -173,7 +173,7 @@ cv_status cv_own_member(const covey_cluster *cluster, const cv_member **out) {
 }
 
 cv_status cv_ask_home(covey_cluster *cluster, const cv_question *question, cv_arena *arena,
-                          void *out) {
+                      void *out) {
     unsigned home = cv_home_party(cluster);
     cv_status status = cv_ask(cluster, home, question, arena, out);
     if (status == CV_ERR_IO && home != cluster->members.sequencer)

@@ -87,8 +87,7 @@ static cv_status broken(const cv_dialogue *dialogue, const char *what) {
 static bool sizes_agree(const cv_dialogue *dialogue, const Covey__V1__Accepted *accepted) {
     bool agree = accepted->n_inputs == dialogue->parcel->draft->input_count;
     for (size_t k = 0; agree && k < accepted->n_inputs; k++)
-        agree =
-            accepted->inputs[k]->size == dialogue->parcel->pieces[dialogue->party][k].size;
+        agree = accepted->inputs[k]->size == dialogue->parcel->pieces[dialogue->party][k].size;
     return agree;
 }
 

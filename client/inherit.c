@@ -85,7 +85,8 @@ static cv_status look_up(search *s) {
     if (!may_change)
         return CV_OK;
     CV_TRY(look_at_jobs(s));
-    return s->has_writer ? CV_OK : look_at_value(s, &may_change); /* its writer may just have ended */
+    return s->has_writer ? CV_OK
+                         : look_at_value(s, &may_change); /* its writer may just have ended */
 }
 
 static void take_over(const covey_cluster *cluster, const Covey__V1__JobOptions *found,

@@ -8,7 +8,6 @@
 /* The draft's options, with the protocol, ring and fraction bits that it leaves open filled in from
  * the first stored secret that it would read. Asks a party only if there may be one. That is no
  * more than a good guess: each daemon refuses a job whose options do not fit its inputs. */
-cv_status cv_inherit_options(covey_cluster *cluster, const cv_draft *draft,
-                             cv_job_options *out);
+cv_status cv_inherit_options(covey_cluster *cluster, const cv_draft *draft, cv_job_options *out);
 
 #endif

@@ -94,9 +94,8 @@ static cv_status submit(errand *e) {
 
 static cv_status talk(errand *e) {
     covey_job *job = e->job;
-    cv_watch_setup setup = {e->cluster,      e->self->name,
-                            job->id,         &job->audience,
-                            job->is_patient, e->submits ? &job->draft : NULL,
+    cv_watch_setup setup = {e->cluster,     e->self->name,   job->id,
+                            &job->audience, job->is_patient, e->submits ? &job->draft : NULL,
                             &e->report};
     if (e->waits)
         CV_TRY(cv_watch_new(&setup, &e->watch));
@@ -196,7 +195,8 @@ bool cv_job_has_results(const covey_job *job) {
 }
 
 void cv_job_let_go(covey_job *job, covey_cluster *cluster) {
-    if (covey_job_id(job) == NULL || !cv_job_has_results(job) || job->draft.id != NULL || cv_cluster_enter(cluster) != CV_OK)
+    if (covey_job_id(job) == NULL || !cv_job_has_results(job) || job->draft.id != NULL ||
+        cv_cluster_enter(cluster) != CV_OK)
         return;
     Covey__V1__DiscardRequest request = discard_request(job);
     for (unsigned party = 0; party < cluster->members.party_count; party++)

@@ -117,8 +117,8 @@ static cv_status split_input(cv_parcel *parcel, size_t index) {
         piece->filled = piece->size;
         data[party] = piece->data;
     }
-    return cv_input_split(&parcel->options, argument,
-                          parcel->draft->inputs[index].tensor->elements, parcel->parties, data);
+    return cv_input_split(&parcel->options, argument, parcel->draft->inputs[index].tensor->elements,
+                          parcel->parties, data);
 }
 
 cv_status cv_parcel_split(cv_parcel *parcel, const cv_job_options *options) {

@@ -14,7 +14,7 @@ typedef struct cv_parcel {
     const cv_draft *draft;
     const cv_cluster *cluster;
 
-    cv_job_options options; /* settled once it is split */
+    cv_job_options options;           /* settled once it is split */
     unsigned parties;                 /* that compute: the cluster's, or 1 if it runs alone */
     cv_graph *graph;                  /* NULL unless it computes on fresh inputs only */
     cv_value *arguments;              /* the type and visibility of each fresh input */

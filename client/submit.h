@@ -2,8 +2,8 @@
 #ifndef CV_CLIENT_SUBMIT_H
 #define CV_CLIENT_SUBMIT_H
 
-#include "client/watch.h"
 #include "client/parcel.h"
+#include "client/watch.h"
 
 /* What is known of a submission, whether it succeeded or not. */
 typedef struct cv_submitted {

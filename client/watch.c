@@ -52,9 +52,9 @@ cv_status cv_watch_new(const cv_watch_setup *setup, cv_watch **out) {
     *watch =
         (cv_watch){.setup = *setup, .lines = setup->cluster->lines, .count = members->party_count};
     for (unsigned k = 0; k < watch->count; k++)
-        watch->lookouts[k] = (cv_lookout){
-            watch->lines, &watch->blame,
-            .receipt = {members, k, &watch->setup.id, .audience = setup->audience}};
+        watch->lookouts[k] =
+            (cv_lookout){watch->lines, &watch->blame,
+                         .receipt = {members, k, &watch->setup.id, .audience = setup->audience}};
     bool has_program = setup->draft != NULL && setup->draft->program != NULL;
     cv_status status = has_program ? expect_own_results(watch) : CV_OK;
     if (status == CV_OK)
@@ -207,7 +207,7 @@ static uint64_t end_of_patience(const cv_watch *watch, const cv_lookout *loss) {
 static cv_status give_up(const cv_watch *watch, const cv_lookout *loss, bool *out_goes_on) {
     *out_goes_on = watch->setup.cluster->throwaway == NULL;
     CV_REQUIRE(*out_goes_on, CV_ERR_PEER, "%s", loss->loss);
-    const char *fate = watch->told.state == COVEY_STATE_DONE ? "is done, and can be fetched"
+    const char *fate = watch->told.state == COVEY_STATE_DONE      ? "is done, and can be fetched"
                        : watch->told.state == COVEY_STATE_PENDING ? "goes on"
                                                                   : "is run again";
     return CV_FAIL(CV_ERR_PEER, "%s; job %s %s once the party is back", loss->loss,

@@ -10,11 +10,11 @@ typedef struct cv_delivery {
     bool is_one_file;  /* `out` is the file of the only result */
 } cv_delivery;
 
-#define CV_DELIVERY_OPTIONS(delivery)          \
-    {"--out", .text = &(delivery)->out}, {     \
+#define CV_DELIVERY_OPTIONS(delivery)         \
+    {"--out", .text = &(delivery)->out}, {    \
         "--stats", .text = &(delivery)->stats \
     }
-#define CV_DELIVERY_HELP                                                                   \
+#define CV_DELIVERY_HELP                                                                          \
     "  --out DIR          write the results to DIR/0.npy, DIR/1.npy, ... and do not print them\n" \
     "  --stats FILE       write the seconds, rounds and bytes of execution as JSON\n"
 

@@ -44,7 +44,8 @@ static cv_status list_doomed(cv_sitting *sitting, const char *name, bool with_de
 static cv_status steps(cv_sitting *sitting, cv_words words) {
     bool with_derived = false;
     bool is_dry_run = false;
-    const cv_option options[] = {CV_REQUEST_OPTIONS(sitting), CV_WAITING_OPTIONS(sitting),
+    const cv_option options[] = {CV_REQUEST_OPTIONS(sitting),
+                                 CV_WAITING_OPTIONS(sitting),
                                  {"--derived", .flag = &with_derived},
                                  {"--dry-run", .flag = &is_dry_run}};
     CV_TRY(cv_options_take(&cv_command_drop, options, CV_COUNT(options), &words));

@@ -28,8 +28,8 @@ static const char release_help[] =
 
 static cv_status hold_steps(cv_sitting *sitting, cv_words words) {
     const char *duration = "1h";
-    const cv_option options[] = {CV_REQUEST_OPTIONS(sitting), CV_WAITING_OPTIONS(sitting),
-                                 {"--for", .text = &duration}};
+    const cv_option options[] = {
+        CV_REQUEST_OPTIONS(sitting), CV_WAITING_OPTIONS(sitting), {"--for", .text = &duration}};
     CV_TRY(cv_options_take(&cv_command_hold, options, CV_COUNT(options), &words));
     CV_REQUIRE_USAGE(words.count == 1, &cv_command_hold, "name one stored value");
     const char *name = cv_value_word(words.at[0]);
@@ -40,7 +40,8 @@ static cv_status hold_steps(cv_sitting *sitting, cv_words words) {
     if (sitting->no_wait)
         return CV_OK;
     bool is_in_force = covey_job_state(sitting->job) == COVEY_STATE_HOLDING;
-    (void)printf("%s @%s as job %.*s\n", is_in_force ? "holding" : "no longer holding", name, CV_SHORT_ID_DIGITS, covey_job_id(sitting->job));
+    (void)printf("%s @%s as job %.*s\n", is_in_force ? "holding" : "no longer holding", name,
+                 CV_SHORT_ID_DIGITS, covey_job_id(sitting->job));
     return CV_OK;
 }
 

@@ -25,9 +25,9 @@ static const char get_help[] =
     "Releases a stored value, once its owners have consented, and prints or saves it. No job can\n"
     "overwrite it meanwhile.\n"
     "\n"
-    "Options:\n" CV_TARGET_HELP
-    "  --out PATH         write it to PATH if that ends in .npy, and else to PATH/0.npy\n" CV_TO_HELP
-        CV_REQUEST_HELP CV_WAITING_HELP "\n"
+    "Options:\n" CV_TARGET_HELP "  --out PATH         write it to PATH if that ends in .npy, and "
+                                "else to PATH/0.npy\n" CV_TO_HELP CV_REQUEST_HELP CV_WAITING_HELP
+    "\n"
     "Examples:\n"
     "  covey get weights --out weights.npy --purpose 'to publish the model'\n"
     "  covey get @weights --after 3f0c9a --no-wait\n";
@@ -54,7 +54,8 @@ static bool names_npy_file(const char *path) {
 
 static cv_status get_steps(cv_sitting *sitting, cv_words words) {
     cv_delivery *delivery = &sitting->delivery;
-    const cv_option options[] = {CV_REQUEST_OPTIONS(sitting), CV_WAITING_OPTIONS(sitting),
+    const cv_option options[] = {CV_REQUEST_OPTIONS(sitting),
+                                 CV_WAITING_OPTIONS(sitting),
                                  {"--out", .text = &delivery->out},
                                  {"--to", .text = &sitting->to}};
     CV_TRY(cv_options_take(&cv_command_get, options, CV_COUNT(options), &words));

@@ -2,14 +2,14 @@
 #include "client/command/sitting.h"
 #include "client/parcel.h"
 
-#define INPUT_HELP                                                                     \
-    "PROGRAM is the StableHLO text that JAX prints, or a graph from `covey compile`.\n" \
+#define INPUT_HELP                                                                        \
+    "PROGRAM is the StableHLO text that JAX prints, or a graph from `covey compile`.\n"   \
     "Give one INPUT for each argument of its main function, where FILE is a .npy file:\n" \
-    "  secret:FILE or FILE  split into shares here, so that no party sees it\n"        \
-    "  public:FILE          every party sees it\n"                                     \
-    "  PARTY:FILE           only that party sees it\n"                                 \
+    "  secret:FILE or FILE  split into shares here, so that no party sees it\n"           \
+    "  public:FILE          every party sees it\n"                                        \
+    "  PARTY:FILE           only that party sees it\n"                                    \
     "  @NAME                a stored value, whose ring and fraction bits become the default\n"
-#define STORE_HELP                                                                        \
+#define STORE_HELP                                                                            \
     "  --store NAME,...   keep the results as shares under these names; give one entry for\n" \
     "                     each result, and - for one to release\n"
 
@@ -94,7 +94,7 @@ static cv_status check_throwaway(const cv_sitting *sitting, const char *store) {
 static cv_status run_steps(cv_sitting *sitting, cv_words words) {
     const char *store = NULL;
     const cv_option options[] = {
-        CV_REQUEST_OPTIONS(sitting),  CV_DELIVERY_OPTIONS(&sitting->delivery),
+        CV_REQUEST_OPTIONS(sitting),       CV_DELIVERY_OPTIONS(&sitting->delivery),
         CV_JOB_OPTIONS(&sitting->options), {"--store", .text = &store},
         {"--to", .text = &sitting->to},    {"--timeout", .text = &sitting->timeout},
     };

@@ -27,7 +27,8 @@ static cv_status read_timeout(cv_sitting *sitting) {
     sitting->seconds = COVEY_NO_LIMIT;
     if (text == NULL)
         return CV_OK;
-    CV_REQUIRE_USAGE(!sitting->no_wait, sitting->command, "--timeout and --no-wait do not go together");
+    CV_REQUIRE_USAGE(!sitting->no_wait, sitting->command,
+                     "--timeout and --no-wait do not go together");
     char *rest;
     sitting->seconds = strtod(text, &rest);
     if (rest[0] == 0 && strspn(text, "0123456789.") == strlen(text))
@@ -136,7 +137,8 @@ static cv_status explain_wait(const cv_sitting *sitting, covey_status status) {
     const char *id = covey_job_id(sitting->job);
     if (status != COVEY_ERR_UNFINISHED || sitting->is_throwaway)
         return cv_status_import(status);
-    return CV_FAIL(CV_ERR_PEER, "%s; follow the job with `covey wait %s`, or end it with `covey cancel %s`",
+    return CV_FAIL(CV_ERR_PEER,
+                   "%s; follow the job with `covey wait %s`, or end it with `covey cancel %s`",
                    covey_message(), id, id);
 }
 
@@ -147,8 +149,8 @@ static cv_status deliver_and_discard(const cv_sitting *sitting) {
         return status;
     if (status == CV_OK)
         status = cv_delivery_secure(&sitting->delivery, sitting->job);
-    CV_REQUIRE(status == CV_OK, CV_ERR_IO, "%s; the job is done, and `covey wait %s` gets its results",
-               cv_message(), id);
+    CV_REQUIRE(status == CV_OK, CV_ERR_IO,
+               "%s; the job is done, and `covey wait %s` gets its results", cv_message(), id);
     cv_job_let_go(sitting->job, sitting->cluster);
     return CV_OK;
 }

@@ -27,21 +27,21 @@ typedef struct cv_sitting {
 } cv_sitting;
 
 /* Rows of a command's options, and their lines in its help. */
-#define CV_REQUEST_OPTIONS(sitting)                                                       \
-    CV_TARGET_OPTIONS(&(sitting)->target), {"--purpose", .text = &(sitting)->purpose},    \
-        {"--after", .text = &(sitting)->after}, {                                         \
-        "--id", .text = &(sitting)->id                                                    \
+#define CV_REQUEST_OPTIONS(sitting)                                                    \
+    CV_TARGET_OPTIONS(&(sitting)->target), {"--purpose", .text = &(sitting)->purpose}, \
+        {"--after", .text = &(sitting)->after}, {                                      \
+        "--id", .text = &(sitting)->id                                                 \
     }
-#define CV_REQUEST_HELP                                                                      \
-    "  --purpose TEXT     why you ask, for the owners whose consent is needed\n"             \
+#define CV_REQUEST_HELP                                                                        \
+    "  --purpose TEXT     why you ask, for the owners whose consent is needed\n"               \
     "  --after ID         join the bundle of your earlier job ID, which one approval covers\n" \
     "  --id TEXT          make every repeat with this TEXT the same job\n"
 #define CV_TO_HELP "  --to CLIENT,...    who may fetch what is released (default: you)\n"
 #define CV_TIMEOUT_HELP \
     "  --timeout SECONDS  stop waiting after this long, or such as 15m; the job goes on\n"
-#define CV_WAITING_OPTIONS(sitting)                    \
-    {"--timeout", .text = &(sitting)->timeout}, {      \
-        "--no-wait", .flag = &(sitting)->no_wait       \
+#define CV_WAITING_OPTIONS(sitting)               \
+    {"--timeout", .text = &(sitting)->timeout}, { \
+        "--no-wait", .flag = &(sitting)->no_wait  \
     }
 #define CV_WAITING_HELP \
     CV_TIMEOUT_HELP "  --no-wait          print the job's id, for `covey wait`, and return\n"
