@@ -56,8 +56,7 @@ static cv_status take_snapshot(backup *work) {
     char log[PATH_MAX];
     CV_TRY(cv_file_join(log, work->owner->data, CV_WAL_NAME));
     CV_TRY(cv_file_sync(log));
-    CV_TRY(cv_sqlite_script(&work->snapshot, "PRAGMA user_version; PRAGMA journal_mode = DELETE"));
-    return check_integrity(work);
+    return cv_sqlite_script(&work->snapshot, "PRAGMA user_version; PRAGMA journal_mode = DELETE");
 }
 
 static cv_status kind_of(cv_sqlite *catalogue, const cv_id *file, uint64_t *out) {
@@ -147,6 +146,7 @@ static cv_status fill(backup *work) {
     do
         CV_TRY(copy_all(work));
     while (work->has_missed_a_value && ++snapshots < MOST_SNAPSHOTS);
+    CV_TRY(check_integrity(work));
     CV_TRY(remove_other_copies(work));
     return finish(work);
 }

@@ -13,8 +13,16 @@ typedef struct cv_prepared {
     sqlite3_stmt *statement;
 } cv_prepared;
 
+/* A quota is only a failed write to SQLite. sqlite3_system_errno misses one in a commit, so the log
+ * itself is asked. */
 static bool is_disk_full(cv_sqlite *sqlite, int code) {
-    int error = (code & 0xff) == SQLITE_IOERR ? sqlite3_system_errno(sqlite->handle) : 0;
+    int error = 0;
+    if (code == SQLITE_IOERR_WRITE) {
+        sqlite3_file *log = NULL;
+        sqlite3_file_control(sqlite->handle, "main", SQLITE_FCNTL_JOURNAL_POINTER, &log);
+        if (log != NULL && log->pMethods != NULL)
+            log->pMethods->xFileControl(log, SQLITE_FCNTL_LAST_ERRNO, &error);
+    }
     return code == SQLITE_FULL || code == SQLITE_IOERR_SHMSIZE || error == ENOSPC ||
            error == EDQUOT || error == EFBIG;
 }
