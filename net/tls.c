@@ -227,6 +227,18 @@ void cv_tls_free(cv_tls *tls) {
     free(tls);
 }
 
+uv_loop_t *cv_tls_loop(const cv_tls *tls) {
+    return tls->loop;
+}
+
+const cv_cluster *cv_tls_cluster(const cv_tls *tls) {
+    return tls->cluster;
+}
+
+const cv_proxy *cv_tls_proxy(const cv_tls *tls) {
+    return &tls->proxy;
+}
+
 void cv_tls_limit_connections(cv_tls *tls, unsigned most) {
     tls->max_connections = most;
 }

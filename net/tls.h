@@ -23,6 +23,10 @@ enum {
 cv_status cv_tls_new(uv_loop_t *loop, const cv_cluster *cluster, const cv_identity *identity,
                      cv_tls **out);
 
+uv_loop_t *cv_tls_loop(const cv_tls *tls);
+const cv_cluster *cv_tls_cluster(const cv_tls *tls);
+const cv_proxy *cv_tls_proxy(const cv_tls *tls);
+
 /* Has later connections to others leave through a copy of `proxy`, which may be zeroed. Without
  * this call, a channel takes the proxy from COVEY_PROXY. */
 void cv_tls_set_proxy(cv_tls *tls, const cv_proxy *proxy);

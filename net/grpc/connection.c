@@ -125,7 +125,7 @@ static void on_failed(void *context, const cv_error *error) {
     if (connection->side->is_server)
         cv_set_message("the client %s was lost: %s", remote->name, error->message);
     else
-        cv_set_message("%s at %s: %s", remote->name, remote->address.text, error->message);
+        cv_set_message("%s at %s: %s", remote->name, cv_member_place(remote), error->message);
     cv_error failure = {0};
     cv_error_keep(&failure, status);
     cv_call *call;

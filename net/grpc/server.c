@@ -6,7 +6,7 @@
 #include "net/accept.h"
 #include "net/grpc/connection.h"
 
-enum { MAX_CONNECTIONS = 512, MAX_CONNECTIONS_A_CLIENT = 128, MAX_PATH = 256 };
+enum { MAX_PATH = 256 };
 
 struct cv_server {
     cv_tls *tls;
@@ -138,25 +138,10 @@ static const cv_side server_side = {.is_server = true,
                                     .remote_end = take_half_close,
                                     .abort = give_verdict};
 
-static cv_status check_room(const cv_server *server, const cv_member *client) {
-    unsigned total = 0, own = 0;
-    const cv_connection *connection;
-    LIST_FOREACH (connection, &server->connections, link) {
-        total++;
-        own += cv_stream_session(connection->stream)->remote == client;
-    }
-    CV_REQUIRE(own < MAX_CONNECTIONS_A_CLIENT, CV_ERR_LIMIT,
-               "the client %s has %u connections already", client->name, own);
-    CV_REQUIRE(total < MAX_CONNECTIONS, CV_ERR_LIMIT, "clients have %u connections already", total);
-    return CV_OK;
-}
-
 cv_status cv_server_accept(cv_server *server, cv_stream *stream) {
     cv_connection *connection;
-    cv_status status = check_room(server, cv_stream_session(stream)->remote);
-    if (status == CV_OK)
-        status = cv_connection_new(server->tls->loop, &server_side, server, &server->connections,
-                                   &connection);
+    cv_status status = cv_connection_new(server->tls->loop, &server_side, server,
+                                         &server->connections, &connection);
     if (status != CV_OK) {
         cv_stream_close(stream);
         return status;

@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "crypto/random.h"
 #include "net/cluster.h"
+#include "net/proxy.h"
 #include "net/yaml.h"
 #include "tests/support/process.h"
 #include "tests/support/test.h"
@@ -142,18 +143,21 @@ static void a_cluster_loads_as_it_was_saved(void **state) {
     cv_cluster_free(&loaded);
 }
 
-static void the_digest_covers_order_names_and_certificates(void **state) {
+static void the_digest_covers_roles_but_not_keys_or_addresses(void **state) {
     (void)state;
     cv_cluster base = sample();
     cv_digest expected = cv_cluster_digest(&base);
-    for (unsigned change = 0; change < 4; change++) {
+    for (unsigned change = 0; change < 6; change++) {
         cv_cluster other = sample();
         other.client_count = 0;
         other.parties[0].address = base.parties[1].address;
+        other.parties[1].certificate = certificates[3];
+        other.sequencer = change == 4;
+        other.is_trial = change == 5;
         if (change == 1)
             other.parties[1].name[0] = 'c';
         if (change == 2)
-            other.parties[1].certificate = certificates[3];
+            other.parties[1].organisation[0] = 'c';
         for (unsigned i = 0; change == 3 && i < 2; i++)
             other.parties[i] = base.parties[1 - i];
         cv_digest digest = cv_cluster_digest(&other);
@@ -161,6 +165,102 @@ static void the_digest_covers_order_names_and_certificates(void **state) {
         cv_cluster_free(&other);
     }
     cv_cluster_free(&base);
+}
+
+typedef struct entry {
+    cv_member_kind kind;
+    const char *name, *organisation, *address;
+} entry;
+
+#define PARTY(...) \
+    { CV_MEMBER_PARTY, __VA_ARGS__ }
+#define CLIENT(...) \
+    { CV_MEMBER_CLIENT, __VA_ARGS__, NULL }
+
+/* Loads `head` and then three entries, as they are printed. */
+static cv_status load_entries(const char *head, const entry entries[3], cv_cluster *out) {
+    cv_bytes text = {0};
+    assert_ok(cv_bytes_printf(&text, "%s\n", head));
+    for (size_t i = 0; i < 3; i++) {
+        const entry *e = &entries[i];
+        cv_member member;
+        assert_ok(cv_member_make(e->name, e->organisation, e->address, &certificates[i], &member));
+        if (i == 0)
+            member.next_certificate = certificates[3];
+        assert_ok(cv_member_print(&member, e->kind, &text));
+    }
+    assert_ok(cv_file_write(file.text, text.data, text.size, 0600));
+    cv_bytes_free(&text);
+    return cv_cluster_load(file.text, out);
+}
+
+static void entries_in_any_order_make_a_cluster_that_saves_whole(void **state) {
+    (void)state;
+    const entry entries[] = {CLIENT("alice", "bank"), PARTY("p0", "bank", NULL),
+                             PARTY("p1", NULL, "h:1")};
+    cv_cluster first, cluster;
+    assert_ok(load_entries("sequencer: p1\nvia: p1\ntrial: true", entries, &first));
+    assert_ok(cv_cluster_save(&first, file.text));
+    assert_ok(cv_cluster_load(file.text, &cluster));
+    assert_true(cluster.is_trial && cluster.sequencer == 1 && cluster.has_via && cluster.via == 1);
+    assert_false(cv_member_has_address(&cluster.parties[0]));
+    assert_string_equal(cluster.parties[1].organisation, "p1");
+    const cv_member *alice = cv_cluster_client_named(&cluster, "alice");
+    assert_ptr_equal(cv_member_find(cluster.clients, 1, &certificates[3].fingerprint), alice);
+    assert_ok(cv_cluster_check_private(&cluster, alice, 1));
+    cluster.is_trial = false;
+    assert_ok(cv_cluster_check_private(&cluster, alice, 0));
+    assert_fails(cv_cluster_check_private(&cluster, alice, 1), CV_ERR_DENIED, "p1 would see");
+    assert_fails(cv_cluster_add_client(&cluster, "bob", &certificates[3]), CV_ERR_INPUT,
+                 "same certificate");
+    cv_cluster_free(&first);
+    cv_cluster_free(&cluster);
+}
+
+static void roles_are_kept_apart(void **state) {
+    (void)state;
+    static const struct {
+        const char *head;
+        entry last;
+        const char *refusal;
+    } cases[] = {
+        {"", PARTY("p2", "big-bank", "h:3"), "could read everything"},
+        {"trial: false", PARTY("p2", "Big_Bank", "h:3"), "big-bank would run both p0 and p2"},
+        {"trial: true", PARTY("p2", "big-bank", "h:3"), NULL},
+        {"trial: true", PARTY("p2", NULL, NULL), "neither p1 nor p2 has an address"},
+        {"", CLIENT("alice", "Big-Bank"),
+         "runs no party; leave it out, or name one of big-bank, p1"},
+        {"", CLIENT("BigBank", NULL), "could be taken for the organisation big-bank"},
+        {"trial: yes", CLIENT("alice", NULL), "expected true or false"},
+        {"sequencer: alice", CLIENT("alice", NULL), "sequencer: no party is called"},
+        {"via: p1", CLIENT("alice", NULL), "p1 has no address here"},
+        {"trial: true\n---\ntrial: true", CLIENT("alice", NULL),
+         "f.yaml:3:8: trial: this is set twice"},
+    };
+    for (size_t i = 0; i < CV_COUNT(cases); i++) {
+        entry entries[] = {PARTY("p0", "big-bank", "h:1"), PARTY("p1", NULL, NULL), cases[i].last};
+        cv_cluster cluster;
+        cv_status status = load_entries(cases[i].head, entries, &cluster);
+        if (cases[i].refusal == NULL)
+            assert_ok(status);
+        else
+            assert_fails(status, CV_ERR_INPUT, cases[i].refusal);
+        cv_cluster_free(&cluster);
+    }
+}
+
+static void a_proxy_is_read_and_never_quoted(void **state) {
+    (void)state;
+    cv_proxy proxy;
+    assert_ok(cv_proxy_parse("http://me:se%40cret@Proxy:3128/", &proxy));
+    assert_string_equal(proxy.address.text, "proxy:3128");
+    assert_string_equal(proxy.credentials, "me:se@cret");
+    static const char *const bad[] = {"me:secret",  "https://me:secret@h:1", "me:secret@h",
+                                      "secret@h:1", "me:secret%@h:1",        "me:secret%00@h:1"};
+    for (size_t i = 0; i < CV_COUNT(bad); i++) {
+        assert_fails(cv_proxy_parse(bad[i], &proxy), CV_ERR_INPUT, "expected a proxy");
+        assert_null(strstr(cv_message(), "secret"));
+    }
 }
 
 static cv_bytes sample_text(void) {
@@ -180,7 +280,8 @@ static void bad_clusters_are_named_with_their_place(void **state) {
         {"name: alice", "name: bank ", "the name bank is used twice"},
         {"\"bank.example:1\"", "\"[::1]:2\"       ", "bank and lab have the same address"},
         {"example:1", "example:0", "f.yaml:5:14: address: expected a port"},
-        {"address", "adresse", "the keys here are name, organisation, certificate, next_certificate, address"},
+        {"address", "adresse",
+         "the keys here are name, organisation, certificate, next_certificate, address"},
         {"BEGIN", "BEGUN", "f.yaml:6:18: certificate: expected a PEM certificate"},
     };
     cv_cluster cluster;
@@ -223,7 +324,10 @@ int main(void) {
         cmocka_unit_test(bad_settings_are_named_with_their_place),
         cmocka_unit_test(addresses_are_hosts_with_ports),
         cmocka_unit_test(a_cluster_loads_as_it_was_saved),
-        cmocka_unit_test(the_digest_covers_order_names_and_certificates),
+        cmocka_unit_test(the_digest_covers_roles_but_not_keys_or_addresses),
+        cmocka_unit_test(entries_in_any_order_make_a_cluster_that_saves_whole),
+        cmocka_unit_test(roles_are_kept_apart),
+        cmocka_unit_test(a_proxy_is_read_and_never_quoted),
         cmocka_unit_test(bad_clusters_are_named_with_their_place),
         cmocka_unit_test(a_damaged_cluster_file_loads_or_is_refused),
     };

@@ -174,7 +174,7 @@ static void different_cluster_files_are_named_at_both_ends(void **state) {
     cv_net_start(0);
     cv_net_start_as(1, &cv_net.variant, 1);
     cv_net_run_until(cv_net_logged("its cluster file differs from ours") >= 2);
-    cv_net_run_until(has_trouble(0, 1, "other parties") && has_trouble(1, 0, "other parties"));
+    cv_net_run_until(has_trouble(0, 1, "file differs") && has_trouble(1, 0, "file differs"));
     assert_int_equal(view(0, 1)->ups + view(1, 0)->ups, 0);
 }
 
@@ -257,7 +257,10 @@ static void bad_frames_take_the_link_down(void **state) {
         const char *reason;
     } cases[] = {
         {{65}, "unknown tag 65"},
-        {{0x83}, "unknown tag 131"},
+        {{0x87}, "unknown tag 135"},
+        {{0x83}, "request to call back has the wrong size"},
+        {{0x84}, "ping has the wrong size"},
+        {{0x86, 1, 64}, "16385 bytes, above the limit"},
         {{0, 1, 0, 0, 1}, "16777217 bytes, above the limit"},
         {{0, 255, 255, 255, 255}, "4294967295 bytes"},
         {{0x82, 1, 1}, "257 bytes, above the limit"},

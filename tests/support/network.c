@@ -44,6 +44,7 @@ static void on_pulse(uv_timer_t *pulse) {
 int cv_net_set_up(void **state) {
     (void)state;
     cv_net = (cv_test_net){.log = memfd_create("log", 0), .real_stderr = dup(STDERR_FILENO)};
+    unsetenv("COVEY_PROXY");
     cv_log_configure("test", CV_LOG_DEBUG);
     assert_ok(cv_crypto_init());
     assert_int_equal(uv_loop_init(&cv_net.loop), 0);
@@ -146,11 +147,13 @@ static void on_frame(void *context, unsigned peer, const uint8_t *head, size_t h
 void cv_net_start_as(unsigned party, const cv_cluster *cluster, unsigned identity) {
     static const cv_link_events events = {on_up, on_down, on_frame};
     cv_net_party *p = &cv_net.parties[party];
-    cv_tls *tls = cv_net_tls(cluster, identity);
+    cv_tls *tls = p->tls = cv_net_tls(cluster, identity);
+    cv_tls_set_proxy(tls, &cv_net.proxies[party]);
     assert_ok(cv_links_start(tls, cv_net.scheduler, party, &events, p, &p->links));
     assert_ok(cv_server_new(tls, cv_net.methods, cv_net.method_count, p, &p->server));
-    assert_ok(
-        cv_listener_open(tls, &cluster->parties[party].address, p->links, p->server, &p->listener));
+    const cv_member *own = &cluster->parties[party];
+    assert_ok(cv_listener_open(tls, cv_member_has_address(own) ? &own->address : NULL, p->links,
+                               p->server, &p->listener));
 }
 
 void cv_net_start(unsigned party) {

@@ -17,6 +17,7 @@ typedef struct cv_net_view {
 } cv_net_view;
 
 typedef struct cv_net_party {
+    cv_tls *tls;
     cv_links *links;
     cv_server *server;
     cv_listener *listener;
@@ -33,6 +34,7 @@ typedef struct cv_test_net {
     cv_cluster cluster, variant; /* alike at first; a test may change the variant */
     int ports[CV_NET_PARTIES];
     cv_net_party parties[CV_NET_PARTIES];
+    cv_proxy proxies[CV_NET_PARTIES]; /* that each party is started with */
     const cv_method *methods;
     size_t method_count;
     bool is_hurried; /* streams tick 25 times as fast, so their time-outs come that much sooner */
@@ -50,6 +52,7 @@ int cv_net_tear_down(void **state);
 /* Lasts until the test ends. */
 cv_tls *cv_net_tls(const cv_cluster *cluster, unsigned identity);
 
+/* A party without an address opens no port. */
 void cv_net_start(unsigned party);
 void cv_net_start_as(unsigned party, const cv_cluster *cluster, unsigned identity);
 void cv_net_stop(unsigned party);
