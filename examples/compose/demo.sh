@@ -59,19 +59,31 @@ inside() {
     docker exec --interactive "$id" timeout "$PATIENCE" "$@"
 }
 
+show_command() {
+    printf '%s$' "$1"
+    shift
+    for word; do
+        case $word in
+        *' '*) printf " '%s'" "$word" ;;
+        *) printf ' %s' "$word" ;;
+        esac
+    done
+    echo
+} >&2
+
 # Shows a person's command, and runs it at their workstation.
 as() {
+    show_command "$@"
     who=$1
     shift
-    echo "$who\$ $*" >&2
     inside "$who" "$@" </dev/null
 }
 
 # The same for a party's operator, who may write its config.
 operator() {
+    show_command "$@"
     party=$1
     shift
-    echo "$party\$ $*" >&2
     compose run --rm -T "$party-setup" "$@"
 }
 
@@ -152,11 +164,17 @@ approve clinic-steward "$training"
 approve lab-steward "$training"
 as analyst covey wait "$training"
 
-chapter "The model stays shared, and belongs to both owners. They allow ten uses of it."
+chapter "The model stays shared. The analyst asks for a copy, and the lab says no."
 as analyst covey ls
+request=$(as analyst covey get weights --no-wait)
+as lab-steward covey deny "$request" --reason 'the model stays shared'
+as analyst covey wait "$request" 2>&1 | tee "$mail/refusal"
+grep -q 'the model stays shared' "$mail/refusal"
+
+chapter "Every answer tells a little about the model, so the owners allow three uses of it."
 for person in clinic-steward lab-steward; do
     inside "$person" tee predict.mlir <"$here/predict.mlir" >/dev/null
-    as "$person" covey grant predict.mlir @weights @bias secret --to analyst --uses 10 --expires 1d
+    as "$person" covey grant predict.mlir @weights @bias secret --to analyst --uses 3 --expires 1d
 done
 
 chapter "The clinic's party restarts."
@@ -164,7 +182,8 @@ compose restart p1
 await_parties
 
 chapter "The analyst asks how likely eight new patients' tumours are to be benign."
-as analyst covey run predict.mlir @weights @bias secret:patients.npy >"$mail/answer"
+as analyst covey run predict.mlir @weights @bias secret:patients.npy --cluster cluster.yaml \
+    >"$mail/answer"
 sed 1d "$mail/answer" | tr -s '[], ' '\n' | grep . | paste - "$here/expected.txt" | awk '
     BEGIN { print "on shares  JAX in the clear" }
     { printf "%9.4f  %.4f\n", $1, $2 }
