@@ -1,7 +1,7 @@
 /* covey cluster */
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "client/command/command.h"
 #include "client/command/entry.h"
@@ -166,6 +166,7 @@ static cv_status act(const action *chosen, const char *path, cv_words words, cv_
     if (chosen->change != NULL) {
         CV_TRY(chosen->change(cluster, words));
         CV_TRY(check(cluster));
+        umask(S_IWGRP | S_IWOTH); /* root may change it, and the daemon's user must read it */
         CV_TRY(cv_cluster_save(cluster, path));
     }
     cv_members_print(cluster);

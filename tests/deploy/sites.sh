@@ -26,6 +26,7 @@ fail() {
 # ---- The hosts ----
 
 # Runs a shell's text on a host, which sees its own /etc, /var and /home and no other host's.
+# Its umask is as strict as a hardened server's.
 on() {
     # shellcheck disable=SC2016 # the host's shell reads it
     ip netns exec "$1" sh -ec '
@@ -34,6 +35,7 @@ on() {
         mount -t tmpfs none /tmp
         [ ! -d "$1" ] || mount -t tmpfs none "$1"
         cd /home
+        umask 077
         exec env -i HOME=/home PATH=/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin $4 \
             timeout "$5" sh -ec ". ./.profile; $3"' - "$work" "$1" "$2" "$kept" "$PATIENCE" </dev/null
 }
