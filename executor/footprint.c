@@ -52,8 +52,8 @@ static sizes sizes_of(const cv_holder *holder, const cv_op *op) {
 }
 
 /* How many shares an element of a tile has at most, on its way through the op. */
-static double shares_in_a_tile(cv_opcode code) {
-    switch (code) {
+static double shares_in_a_tile(const cv_op *op) {
+    switch (op->code) {
     case CV_OP_ADD:
     case CV_OP_SUBTRACT:
     case CV_OP_NEGATE:
@@ -65,7 +65,7 @@ static double shares_in_a_tile(cv_opcode code) {
     case CV_OP_SELECT:
     case CV_OP_DOT_GENERAL:
     case CV_OP_CONVOLUTION:
-        return 6;
+        return 4;
     case CV_OP_COMPARE:
     case CV_OP_CONVERT:
     case CV_OP_ABS:
@@ -73,22 +73,16 @@ static double shares_in_a_tile(cv_opcode code) {
     case CV_OP_MINIMUM:
     case CV_OP_AND:
     case CV_OP_OR:
-        return 10;
+        return 6;
     default:
-        return cv_opcode_is_elementwise(code) ? 48 : 10;
+        return cv_opcode_is_elementwise(op->code) ? 48 : 6;
     }
-}
-
-/* Where a float may hold extremes, its result is mended in a second tensor. */
-static cv_footprint of_elementwise(const sizes *of) {
-    bool is_float = cv_dtype_kind(of->op->results.at[0]->type.dtype) == CV_KIND_FLOAT;
-    return (cv_footprint){.whole = of->is_secret && is_float ? of->results : 0};
 }
 
 static cv_footprint of_product(const sizes *of) {
     cv_values operands = of->op->operands;
     double in = count_of(operands.at[0]) + count_of(operands.at[1]);
-    cv_footprint needs = {.whole = of->is_secret ? of->word * (1.5 * in + 2 * of->most_out)
+    cv_footprint needs = {.whole = of->is_secret ? of->word * (1.5 * in + 1.5 * of->most_out)
                                                  : of->word * (in + of->most_out)};
     if (of->op->code == CV_OP_CONVOLUTION) {
         cv_matmul_shape shape = cv_product_shape(of->op);
@@ -186,7 +180,7 @@ static cv_footprint of_kernel(const sizes *of) {
     case CV_OP_CASE:
         return (cv_footprint){.whole = of->results};
     default:
-        return cv_opcode_is_elementwise(of->op->code) ? of_elementwise(of) : (cv_footprint){0};
+        return (cv_footprint){0};
     }
 }
 
@@ -195,6 +189,6 @@ cv_footprint cv_footprint_of(const cv_holder *holder, const cv_op *op) {
     cv_footprint needs = of_kernel(&of);
     needs.width = fmax(needs.width, 1);
     needs.elements = fmax(of.most_in, of.most_out);
-    needs.per_element = of.is_secret ? of.word * shares_in_a_tile(op->code) : 0;
+    needs.per_element = of.is_secret ? of.word * shares_in_a_tile(op) : 0;
     return needs;
 }

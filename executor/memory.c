@@ -10,7 +10,7 @@
 
 /* Buffers come in size classes, which waste up to a quarter. */
 static const double MARGIN = 1.25;
-enum { BYTES_A_VALUE = 512, BYTES_A_JOB = 256 << 10 };
+enum { BYTES_A_VALUE = 512, BYTES_A_JOB = 2 << 20 };
 
 typedef struct estimate {
     cv_holder holder;
@@ -18,7 +18,7 @@ typedef struct estimate {
     double tiles;       /* the temporaries of all tiles of all ops */
     double later_tiles; /* without each op's first */
     double largest;     /* of one tile */
-    bool has_loop;      /* so that any amount may be sent ahead */
+    bool has_loop;      /* in the graph or a kernel, so that any amount may be sent ahead */
     double values;
 } estimate;
 
@@ -64,7 +64,7 @@ static double working_bytes(estimate *job, const cv_op *op, double width) {
     job->tiles += elements * needs.per_element;
     job->later_tiles += elements * needs.per_element - tile;
     job->largest = CV_MAX(job->largest, tile);
-    job->has_loop |= op->code == CV_OP_WHILE;
+    job->has_loop |= op->code == CV_OP_WHILE || op->code == CV_OP_SORT || op->code == CV_OP_TOP_K;
     return needs.whole * width + tile + regions_peak(job, op, width * needs.width);
 }
 
