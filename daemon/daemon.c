@@ -6,6 +6,7 @@
 
 #include "base/buffer.h"
 #include "base/version.h"
+#include "daemon/operations/diagnosis.h"
 #include "daemon/operations/drain.h"
 #include "daemon/operations/monitor.h"
 #include "daemon/operations/reload.h"
@@ -27,6 +28,7 @@ typedef struct server {
     cv_service *service;
     cv_hook *hook;
     cv_listener *listener;
+    cv_diagnosis *diagnosis;
     cv_monitor *monitor;
     cv_drain drain;
     uv_signal_t signals[CV_COUNT(watched_signals)];
@@ -46,6 +48,7 @@ static void shut_down(void *owner) {
     cv_drain_close(&self->drain);
     cv_monitor_close(self->monitor);
     cv_listener_close(self->listener);
+    cv_diagnosis_close(self->diagnosis);
     cv_service_close(self->service);
     cv_hook_close(self->hook);
     cv_order_close(self->site.order);
@@ -110,6 +113,10 @@ static cv_status open_port(server *self) {
                        "%s", config->path);
 }
 
+static cv_status describe_ledger(void *order, cv_arena *arena, Covey__V1__LedgerState **out) {
+    return cv_order_describe(order, arena, out);
+}
+
 static cv_status open_store(cv_site *site) {
     const cv_config *config = site->config;
     CV_TRY(cv_database_open(site->loop, config->data, &site->database));
@@ -135,6 +142,8 @@ static cv_status start(server *self, int lifeline) {
     CV_TRY(cv_service_start(self->tls, site, &self->service));
     CV_TRY(cv_monitor_start(site, cv_service_server(self->service), &self->monitor));
     CV_TRY(open_port(self));
+    CV_TRY(cv_diagnosis_start(self->tls, site->links, self->listener, describe_ledger, site->order,
+                              &self->diagnosis));
     cv_log(CV_LOG_INFO, "coveyd %s is listening on %s, with %u workers (%s)", CV_VERSION,
            config->listens ? config->listen.text : "no port", config->workers, cv_cpu_describe());
     return CV_OK;
