@@ -57,10 +57,10 @@ static void report_direct_failure(cv_report *report, unsigned party) {
                       report->port_taken.message);
     } else if (detour != NULL && e->self < 0) {
         const char *relay = name_of(report, (unsigned)(detour - e->visits[party]));
-        cv_report_say(report, is_filtered ? CV_FINDING_NOTE : CV_FINDING_FAULT,
-                      "%s. Commands go through %s; if that is meant, write \"via: %s\" in your "
-                      "cluster file",
-                      error, relay, relay);
+        cv_report_say(
+            report, is_filtered ? CV_FINDING_NOTE : CV_FINDING_FAULT,
+            "%s. Commands go through %s; if that is meant, run `covey cluster via FILE %s`", error,
+            relay, relay);
     } else if (is_filtered && e->self >= 0 && is_linked(e, (unsigned)e->self, party)) {
         cv_report_say(report, CV_FINDING_NOTE, "%s. The link is up, since it dials us", error);
     } else {

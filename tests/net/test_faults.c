@@ -140,7 +140,7 @@ static void a_port_that_is_filtered(void **state) {
     assert_int_equal(doctor(), 0);
     assert_printed("note   p2 at %s: cannot connect: connection timed out, so the port is filtered",
                    address_of(2));
-    assert_printed("write \"via: p0\"");
+    assert_printed("covey cluster via FILE p0");
     examination->visits[2][0].answer = examination->visits[2][1].answer = NULL;
     assert_int_equal(count_faults(), 1);
     assert_printed("FAULT  p2 at %s: cannot connect: connection timed out", address_of(2));
