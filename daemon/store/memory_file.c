@@ -42,7 +42,7 @@ cv_status cv_memory_file_new(const cv_id *name, size_t size, cv_memory_file **ou
     CV_REQUIRE_MEMORY(file);
     file->name = *name;
     file->size = size;
-    atomic_init(&file->users, 1);
+    file->users = 1;
     *out = file;
     return CV_OK;
 }
@@ -74,7 +74,7 @@ void cv_memory_file_read(cv_memory_file *file, size_t at, uint8_t *out, size_t s
         if (out != NULL)
             memcpy(out + done, file->blocks[block] + offset, step);
         done += step;
-        if (offset + step == block_size(file, block) && atomic_load(&file->users) == 1)
+        if (offset + step == block_size(file, block) && file->users == 1)
             free_block(file, block);
     }
 }

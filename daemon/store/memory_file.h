@@ -3,7 +3,6 @@
 #ifndef CV_DAEMON_STORE_MEMORY_FILE_H
 #define CV_DAEMON_STORE_MEMORY_FILE_H
 
-#include <stdatomic.h>
 #include <sys/queue.h>
 
 #include "base/id.h"
@@ -12,7 +11,7 @@ typedef struct cv_memory_file {
     LIST_ENTRY(cv_memory_file) link;
     cv_id name;
     size_t size;
-    atomic_uint users; /* its writer or the vault's table, and each reader */
+    _Atomic unsigned users; /* its writer or the vault's table, and each reader */
     uint8_t *blocks[];
 } cv_memory_file;
 

@@ -62,7 +62,7 @@ void cv_reaper_close(cv_reaper *reaper, int descriptor) {
 }
 
 void cv_reaper_release(cv_reaper *reaper, cv_memory_file *file) {
-    if (file == NULL || atomic_fetch_sub(&file->users, 1) > 1)
+    if (file == NULL || --file->users > 0)
         return;
     if (file->size <= LARGE_SIZE || !hand_over(reaper, (cv_remains){.file = file}))
         cv_memory_file_free(file);

@@ -20,10 +20,10 @@ struct cv_vault {
     int folder; /* -1 in memory */
     cv_digest key;
     size_t limit;
-    atomic_size_t usage;
+    _Atomic size_t usage;
     cv_reaper reaper;
 
-    pthread_mutex_t mutex; /* guards the table of files in memory */
+    pthread_mutex_t mutex; /* guards changes of `usage`, and the table of files in memory */
     LIST_HEAD(bucket, cv_memory_file) buckets[BUCKETS];
 };
 
@@ -54,8 +54,8 @@ static size_t cost_of(const cv_vault *vault, size_t size) {
     return is_in_memory(vault) || size > CV_MAX_SEALED_SIZE ? size : cv_sealed_size(size);
 }
 
-static cv_status check_room(const cv_vault *vault, size_t usage, size_t size) {
-    size_t cost = cost_of(vault, size);
+cv_status cv_vault_check_room(const cv_vault *vault, size_t size) {
+    size_t usage = vault->usage, cost = cost_of(vault, size);
     CV_REQUIRE(
         size <= CV_MAX_SEALED_SIZE && usage <= vault->limit && cost <= vault->limit - usage,
         CV_ERR_LIMIT,
@@ -71,26 +71,23 @@ static cv_status check_room(const cv_vault *vault, size_t usage, size_t size) {
 }
 
 size_t cv_vault_usage(const cv_vault *vault) {
-    return atomic_load(&vault->usage);
-}
-
-cv_status cv_vault_check_room(const cv_vault *vault, size_t size) {
-    return check_room(vault, cv_vault_usage(vault), size);
+    return vault->usage;
 }
 
 static cv_status take_room(cv_vault *vault, size_t size) {
-    size_t usage = cv_vault_usage(vault);
-    do
-        CV_TRY(check_room(vault, usage, size));
-    while (!atomic_compare_exchange_weak(&vault->usage, &usage, usage + cost_of(vault, size)));
-    return CV_OK;
+    pthread_mutex_lock(&vault->mutex);
+    cv_status status = cv_vault_check_room(vault, size);
+    if (status == CV_OK)
+        vault->usage += cost_of(vault, size);
+    pthread_mutex_unlock(&vault->mutex);
+    return status;
 }
 
 /* Somebody may have made a file longer than it was counted. */
 static void return_room(cv_vault *vault, size_t cost) {
-    size_t usage = cv_vault_usage(vault);
-    while (!atomic_compare_exchange_weak(&vault->usage, &usage, usage - CV_MIN(usage, cost)))
-        continue;
+    pthread_mutex_lock(&vault->mutex);
+    vault->usage -= CV_MIN(vault->usage, cost);
+    pthread_mutex_unlock(&vault->mutex);
 }
 
 /* ---- Opening ---- */
@@ -173,9 +170,9 @@ static cv_memory_file *find_in_memory(cv_vault *vault, const cv_id *name, bool t
         file = LIST_NEXT(file, link);
     if (file != NULL && takes) {
         LIST_REMOVE(file, link);
-        return_room(vault, file->size);
+        vault->usage -= file->size;
     } else if (file != NULL) {
-        atomic_fetch_add(&file->users, 1);
+        file->users++;
     }
     pthread_mutex_unlock(&vault->mutex);
     return file;
