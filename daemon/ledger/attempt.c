@@ -146,7 +146,7 @@ static cv_status begin_hold(cv_step *step, const cv_docket *job) {
     CV_TRY(CV_RUN(step,
                   "UPDATE jobs SET state = 'holding', expires = ?, changed = ?, failure = NULL"
                   " WHERE serial = ?",
-                  cv_capped_cell(until), cv_number_cell(step->now.position),
+                  cv_number_cell(until), cv_number_cell(step->now.position),
                   cv_number_cell(job->serial)));
     return cv_step_audit(step, job->manifest->submitter, "held", "job %s holds @%s until %s",
                          cv_id_short(&job->id).text, job->request->inputs[0]->stored,

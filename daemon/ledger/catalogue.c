@@ -151,17 +151,6 @@ cv_status cv_ledger_find_version(cv_ledger *ledger, const char *name, const cv_i
     return cv_catalogue_require(&step, name, &version);
 }
 
-cv_status cv_ledger_version_lives(cv_ledger *ledger, const char *name, const cv_id *job,
-                                  bool *out) {
-    uint64_t lives;
-    CV_TRY(CV_NUMBER(ledger, &lives,
-                     "SELECT state IN ('promised', 'stored') FROM versions"
-                     " WHERE name = ? AND job_id = ?",
-                     cv_text_cell(name), cv_id_cell(job)));
-    *out = lives != 0;
-    return CV_OK;
-}
-
 cv_status cv_ledger_erased_versions(cv_ledger *ledger, uint64_t after, uint64_t until,
                                     cv_arena *arena, Covey__V1__Version ***out, size_t *out_count) {
     cv_step step = cv_step_in(ledger, arena);
@@ -169,7 +158,7 @@ cv_status cv_ledger_erased_versions(cv_ledger *ledger, uint64_t after, uint64_t 
     CV_TRY(cv_catalogue_select(&step,
                                CV_SQL("SELECT " CV_VERSION_COLUMNS " FROM versions"
                                       " WHERE erased > ? AND erased <= ? ORDER BY erased, serial",
-                                      cv_capped_cell(after), cv_capped_cell(until)),
+                                      cv_number_cell(after), cv_number_cell(until)),
                                &rows));
     CV_ALLOCATE(&step, *out, rows.count);
     for (size_t i = 0; i < rows.count; i++)

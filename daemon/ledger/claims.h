@@ -24,7 +24,7 @@ cv_status cv_claims_on_heads(cv_step *step, const cv_docket *job, cv_claims *out
 /* For a job whose turn it is: from the stored versions. A rule refuses one that reads any other. */
 cv_status cv_claims_on_stored(cv_step *step, const cv_docket *job, cv_claims *out);
 
-/* Replaces the record of what the job erases, which its commit carries out. */
+/* Replaces the record of what an ordered job erases, which its commit carries out. */
 cv_status cv_claims_record(cv_step *step, const cv_docket *job, const cv_claims *claims);
 
 /* That record, by name. */

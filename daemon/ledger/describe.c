@@ -123,10 +123,20 @@ static cv_status describe_waits(cv_step *step, const cv_docket *job, Covey__V1__
     return CV_OK;
 }
 
+/* An approver must see what a pending job would erase now, which may be more than when it came. */
+static cv_status find_erases(cv_step *step, const cv_docket *job, cv_version_rows *out) {
+    if (job->state != CV_JOB(PENDING))
+        return cv_claims_recorded(step, job->serial, out);
+    cv_claims claims;
+    cv_status status = cv_claims_on_heads(step, job, &claims);
+    *out = claims.erases;
+    return cv_step_take_refusal(step) ? CV_OK : status;
+}
+
 static cv_status describe_erases(cv_step *step, const cv_docket *job, Covey__V1__JobInfo *info) {
     cv_version_rows erases;
     size_t size = 0;
-    CV_TRY(cv_claims_recorded(step, job->serial, &erases));
+    CV_TRY(find_erases(step, job, &erases));
     CV_ALLOCATE(step, info->erases, erases.count);
     for (size_t i = 0; i < erases.count; i++) {
         Covey__V1__Version *version = erases.at[i].message;

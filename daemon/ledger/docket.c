@@ -87,7 +87,7 @@ cv_status cv_docket_add(cv_step *step, cv_docket *job, unsigned load) {
                   submitter, cv_number_cell(job->by_approver),
                   cv_bytes_cell(job->manifest->graph_digest), cv_number_cell(load),
                   cv_number_cell(job->follows), cv_number_cell(job->submitted),
-                  cv_capped_cell(job->expires)));
+                  cv_number_cell(job->expires)));
     CV_TRY(CV_RUN(step, "INSERT INTO terms VALUES (?, ?)", cv_number_cell(job->serial),
                   cv_bytes_cell(job->encoded_terms)));
     return CV_RUN(step,
@@ -155,7 +155,7 @@ cv_status cv_ledger_changed_jobs(cv_ledger *ledger, uint64_t after, uint64_t unt
     return select_ids(ledger,
                       CV_SQL("SELECT id FROM jobs WHERE changed > ? AND changed <= ?"
                              " ORDER BY changed, serial",
-                             cv_capped_cell(after), cv_capped_cell(until)),
+                             cv_number_cell(after), cv_number_cell(until)),
                       arena, out);
 }
 

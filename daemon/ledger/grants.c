@@ -108,7 +108,7 @@ cv_status cv_grants_find_for(cv_step *step, const cv_docket *job, const char *or
                                    " WHERE graph = ? AND organisation = ? AND expires > ?"
                                    " AND NOT is_revoked AND spent < uses ORDER BY position DESC",
                                    cv_bytes_cell(job->manifest->graph_digest),
-                                   cv_text_cell(organisation), cv_capped_cell(step->now.time)),
+                                   cv_text_cell(organisation), cv_number_cell(step->now.time)),
                             &open));
     *out = NULL;
     for (size_t i = 0; i < open.count && *out == NULL; i++)
@@ -177,8 +177,8 @@ cv_status cv_grants_add(cv_step *step, const cv_id *id, const cv_person *signer,
                   " message) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
                   cv_number_cell(step->now.position), cv_id_cell(id),
                   cv_text_cell(signer->organisation), cv_text_cell(signer->name),
-                  cv_bytes_cell(grant->graph_digest), cv_capped_cell(grant->expires),
-                  cv_capped_cell(grant->uses), cv_bytes_cell(message)));
+                  cv_bytes_cell(grant->graph_digest), cv_number_cell(grant->expires),
+                  cv_number_cell(grant->uses), cv_bytes_cell(message)));
     return wake_jobs_of(step, grant);
 }
 

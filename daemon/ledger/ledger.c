@@ -68,7 +68,7 @@ cv_status cv_ledger_read(cv_ledger *ledger, uint64_t position, cv_arena *arena,
     cv_rows rows;
     cv_digest stored;
     CV_TRY(CV_ROWS(&step, &rows, "SELECT entry, hash FROM entries WHERE position = ?",
-                   cv_capped_cell(position)));
+                   cv_number_cell(position)));
     CV_REQUIRE(rows.count == 1, CV_ERR_INPUT, "the ledger has no entry %" PRIu64, position);
     CV_TRY(read_hash(rows.at[0][1], &stored));
     *out = cv_cell_bytes(rows.at[0][0]);

@@ -114,8 +114,9 @@ cv_status cv_ledger_next_expiry(cv_ledger *ledger, cv_id *out_job, uint64_t *out
 /* The gate before any share is read, written, erased or held for a running job. It takes nobody's
  * word: by this daemon's directory as it is now, the submitter is who the manifest says, and every
  * owner of what the job reads, overwrites, drops or holds has signed for it through a present
- * approver, or is the submitter's own organisation with the submitter an approver. Fails with
- * CV_ERR_DENIED. */
+ * approver, or is the submitter's own organisation with the submitter an approver. A grant must
+ * not have expired by this party's own clock, give or take five minutes. Fails with CV_ERR_DENIED.
+ */
 cv_status cv_ledger_authorise(cv_ledger *ledger, const cv_job_record *job);
 
 /* Whether a person may see a job's graph and public inputs. Fails with CV_ERR_DENIED. */
@@ -137,11 +138,7 @@ cv_status cv_ledger_find_version(cv_ledger *ledger, const char *name, const cv_i
 cv_status cv_ledger_foresee(cv_ledger *ledger, const Covey__V1__Manifest *manifest,
                             bool by_approver);
 
-/* Whether that job's version of `name` is stored now, or may yet be. */
-cv_status cv_ledger_version_lives(cv_ledger *ledger, const char *name, const cv_id *job, bool *out);
-
-/* The versions that were overwritten or dropped at a position in (after, until]; of each only
- * the name and job_id. */
+/* The versions that were overwritten or dropped at a position in (after, until]. */
 cv_status cv_ledger_erased_versions(cv_ledger *ledger, uint64_t after, uint64_t until,
                                     cv_arena *arena, Covey__V1__Version ***out, size_t *out_count);
 

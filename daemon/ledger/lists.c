@@ -137,7 +137,7 @@ static cv_status read_prefix(const char *prefix, cv_id *low, cv_id *high) {
 
 static cv_status select_jobs(cv_step *step, const Covey__V1__ListJobsRequest *request,
                              cv_rows *out) {
-    cv_cell after = cv_capped_cell(request->after);
+    cv_cell after = cv_number_cell(request->after);
     cv_cell only_pending = cv_number_cell(request->only_pending != 0);
     if (request->id_prefix[0] != 0) {
         cv_id low, high;
@@ -225,7 +225,7 @@ cv_status cv_ledger_list_grants(cv_ledger *ledger, const Covey__V1__ListGrantsRe
     CV_TRY(cv_grants_select(&step,
                             CV_SQL("SELECT " CV_GRANT_COLUMNS " FROM grants WHERE position > ?"
                                    " ORDER BY position" PAGE_LIMIT,
-                                   cv_capped_cell(request->after)),
+                                   cv_number_cell(request->after)),
                             &grants));
     CV_ALLOCATE(&step, out->grants, grants.count);
     out->n_grants = 0;

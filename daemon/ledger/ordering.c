@@ -59,10 +59,10 @@ static cv_status wake_rivals(cv_step *step, const cv_docket *job) {
 }
 
 cv_status cv_ordering_act(cv_step *step, cv_docket *job, const cv_prospect *prospect) {
-    CV_TRY(cv_claims_record(step, job, &prospect->claims));
     CV_TRY(cv_backing_record(step, job, &prospect->backing));
     if (!prospect->is_ready)
         return CV_OK;
+    CV_TRY(cv_claims_record(step, job, &prospect->claims));
     CV_TRY(job->request->kind == CV_KIND_OF_JOB(DROP)
                ? take_names(step, job, &prospect->claims.erases)
                : wake_rivals(step, job));

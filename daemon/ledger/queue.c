@@ -112,6 +112,12 @@ cv_status cv_queue_leave(cv_step *step, uint64_t job, bool is_done) {
                    " WHERE job = ? AND number > 0",
                    serial));
     CV_TRY(CV_RUN(step, "DELETE FROM uses WHERE job = ?", serial));
+    if (!is_done) /* a pending drop or hold of what it promised is now stale */
+        CV_TRY(CV_RUN(step,
+                      "INSERT OR IGNORE INTO due SELECT job FROM versions"
+                      " CROSS JOIN uses INDEXED BY uses_by_name USING (name)"
+                      " WHERE writer = ? AND number = 0 AND bound = serial",
+                      serial));
     for (size_t i = 0; i < uses.count; i++) {
         const cv_cell *use = uses.at[i];
         bool may_move_head = (use[1].number != 0 && !is_done) || use[2].number != 0;

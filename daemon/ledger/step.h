@@ -60,11 +60,6 @@ bool cv_step_take_refusal(cv_step *step);
     CV_REQUIRE_MEMORY((pointer) =         \
                           cv_arena_alloc((step)->arena, CV_MAX(count, 1), sizeof *(pointer)))
 
-/* SQLite's integers are signed. */
-static inline cv_cell cv_capped_cell(uint64_t number) {
-    return cv_number_cell(CV_MIN(number, (uint64_t)INT64_MAX));
-}
-
 /* Of a field whose size has been checked. */
 cv_id cv_id_in(ProtobufCBinaryData field);
 
