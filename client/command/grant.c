@@ -96,17 +96,34 @@ static cv_status read_words(session *self, cv_words words) {
 }
 
 /* stored = name [ ":latest" ] */
-static cv_status fill_stored(session *self, size_t index, const char *word) {
+static cv_status find_stored(session *self, const char *word, Covey__V1__Version **out) {
     cv_inquiry *inquiry = &self->desk->inquiry;
     size_t length = strcspn(word, ":");
-    bool is_latest = word[length] != 0;
-    CV_REQUIRE_USAGE(!is_latest || strcmp(word + length, ":latest") == 0, self->desk->command,
-                     "write @NAME or @NAME:latest, not @%s", word);
+    CV_REQUIRE_USAGE(word[length] == 0 || strcmp(word + length, ":latest") == 0,
+                     self->desk->command, "write @NAME or @NAME:latest, not @%s", word);
     const char *name = cv_arena_string(&inquiry->arena, word, length);
     CV_REQUIRE_MEMORY(name);
     Covey__V1__ValueInfo *value;
     CV_TRY(cv_inquire_value(inquiry, name, &value));
-    return cv_offer_set_stored(&self->offer, index, value->version, is_latest);
+    *out = value->version;
+    return CV_OK;
+}
+
+/* As for a job, the first stored secret gives the default ring and fraction bits. */
+static cv_status find_versions(session *self, Covey__V1__Version **out) {
+    cv_job_options *options = &self->options;
+    for (size_t k = 0; k < self->recipe.input_count; k++) {
+        const char *word = self->recipe.inputs[k].stored;
+        if (word == NULL)
+            continue;
+        CV_TRY(cv_annotate(find_stored(self, word, &out[k]), "argument %zu", k));
+        const Covey__V1__JobOptions *shared = out[k]->options;
+        if (shared != NULL && options->ring_bits == 0)
+            options->ring_bits = shared->ring_bits;
+        if (shared != NULL && options->fraction_bits == 0)
+            options->fraction_bits = shared->fraction_bits;
+    }
+    return CV_OK;
 }
 
 /* Of the bytes that `covey run` would send for the tensor, where float32 stands for bfloat16. */
@@ -159,6 +176,10 @@ static cv_status fill_supplied(session *self, size_t index, cv_input_word word) 
 
 static cv_status offer_from_words(session *self) {
     const cv_bytes *encoded = &self->recipe.program->encoded;
+    Covey__V1__Version **versions =
+        cv_arena_alloc(&self->recipe.arena, self->recipe.input_count + 1, sizeof *versions);
+    CV_REQUIRE_MEMORY(versions);
+    CV_TRY(find_versions(self, versions));
     CV_TRY(cv_job_options_settle(&self->options, self->desk->cluster->members.party_count));
     Covey__V1__JobOptions options = cv_job_options_message(&self->options);
     CV_TRY(cv_graph_decode(encoded->data, encoded->size, &self->graph));
@@ -166,9 +187,11 @@ static cv_status offer_from_words(session *self) {
     self->offer.grant->stores = self->stores.at;
     for (size_t k = 0; k < self->recipe.input_count; k++) {
         cv_input_word word = self->recipe.inputs[k];
-        CV_TRY(cv_annotate(word.stored != NULL ? fill_stored(self, k, word.stored)
-                                               : fill_supplied(self, k, word),
-                           "argument %zu", k));
+        bool is_latest = word.stored != NULL && strchr(word.stored, ':') != NULL;
+        cv_status status = word.stored != NULL
+                               ? cv_offer_set_stored(&self->offer, k, versions[k], is_latest)
+                               : fill_supplied(self, k, word);
+        CV_TRY(cv_annotate(status, "argument %zu", k));
     }
     return CV_OK;
 }

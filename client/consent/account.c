@@ -142,7 +142,9 @@ static void add_results(cv_page *page, const cv_exhibit *exhibit) {
             cv_page_add(page, "    is revealed to %s\n", recipients);
             add_exposures(page, exhibit, k, exhibit);
         } else {
-            cv_page_add(page, "    stays stored as @%s, owned by %s\n",
+            cv_page_add(page,
+                        "    stays stored as @%s, owned by %s\n"
+                        "    and replaces whatever has that name by then\n",
                         cv_shown_name(page, cv_proposal_store(job, k)), heirs);
         }
     }
@@ -158,6 +160,9 @@ static void add_erasures(cv_page *page, const cv_proposal *job) {
                     cv_say_short_id(page, version->job_id),
                     cv_say_names(page, version->owners, version->n_owners));
     }
+    if (job->info->more_erases > 0)
+        cv_page_add(page, "  and %s besides, which `covey drop --dry-run` lists\n",
+                    cv_say_count(page, job->info->more_erases, "value"));
 }
 
 static void add_method(cv_page *page, const cv_exhibit *exhibit) {

@@ -16,6 +16,16 @@ static cv_status approved_job(const cv_proposal *job, cv_arena *arena,
     return CV_OK;
 }
 
+/* The last job is signed even if it has consent, which may be that of a grant that will lapse or of
+ * an approver who has since been replaced. */
+static bool is_to_sign(cv_proposals bundle, size_t index, const char *organisation) {
+    const cv_proposal *job = &bundle.at[index];
+    bool has_yet_to_start = CV_STATE_IS(job, PENDING) || CV_STATE_IS(job, QUEUED);
+    return cv_proposal_awaits(job, organisation) ||
+           (index + 1 == bundle.count && has_yet_to_start &&
+            cv_proposal_has_consent_of(job, organisation));
+}
+
 cv_status cv_approval_make(cv_proposals bundle, const char *organisation,
                            ProtobufCBinaryData ledger_id, cv_arena *arena,
                            Covey__V1__Approval **out) {
@@ -29,7 +39,7 @@ cv_status cv_approval_make(cv_proposals bundle, const char *organisation,
         CV_REQUIRE(cv_field_equal(job->terms->ledger_id, ledger_id), CV_ERR_PEER,
                    "the terms of job %s are those of another cluster; nothing was signed",
                    cv_id_short(&job->id).text);
-        if (cv_proposal_awaits(job, organisation))
+        if (is_to_sign(bundle, k, organisation))
             CV_TRY(approved_job(job, arena, &approval->jobs[approval->n_jobs++]));
     }
     return CV_OK;
@@ -110,7 +120,7 @@ cv_status cv_approval_prepare(cv_inquiry *inquiry, cv_proposals bundle, Covey__V
                cv_id_short(&last->id).text);
     bool is_absent[CV_MAX_PARTIES] = {0};
     for (size_t k = 0; k < bundle.count; k++)
-        if (cv_proposal_awaits(&bundle.at[k], daemon->organisation))
+        if (is_to_sign(bundle, k, daemon->organisation))
             CV_TRY(check_everywhere(inquiry, &bundle.at[k], is_absent));
     return CV_OK;
 }
@@ -136,7 +146,7 @@ cv_status cv_approve(cv_inquiry *inquiry, cv_proposals bundle, Covey__V1__Approv
     const char *organisation = inquiry->daemon->organisation;
     for (size_t k = 0; k < bundle.count; k++) {
         const cv_proposal *job = &bundle.at[k];
-        const char *verdict = cv_proposal_awaits(job, organisation) ? "is approved by"
+        const char *verdict = is_to_sign(bundle, k, organisation) ? "is approved by"
                               : cv_proposal_has_consent_of(job, organisation)
                                   ? "already had the consent of"
                                   : "needs no consent from";
@@ -172,8 +182,7 @@ cv_status cv_deny(cv_inquiry *inquiry, cv_proposals bundle, const char *reason, 
     size_t denied = 0;
     for (size_t k = bundle.count; k-- > 0;) {
         const cv_proposal *job = &bundle.at[k];
-        bool is_withdrawn = job == last && cv_proposal_has_consent_of(job, organisation);
-        if (!is_withdrawn && !cv_proposal_awaits(job, organisation))
+        if (!is_to_sign(bundle, k, organisation))
             continue;
         CV_TRY(deny_job(inquiry, job, reason, page));
         denied++;

@@ -4,8 +4,8 @@
 
 #include "client/consent/inquiry.h"
 
-/* The approval of those jobs of a bundle that await `organisation`, which may be none. It lives in
- * `arena`. Refuses terms of another ledger. */
+/* The approval of a bundle's last job if `organisation` has a say in it, and of each earlier one
+ * that awaits it. That may be none. It lives in `arena`. Refuses terms of another ledger. */
 cv_status cv_approval_make(cv_proposals bundle, const char *organisation,
                            ProtobufCBinaryData ledger_id, cv_arena *arena,
                            Covey__V1__Approval **out);

@@ -211,12 +211,16 @@ cv_status cv_inquire_known_job(cv_inquiry *inquiry, const char *text, const cv_p
 }
 
 cv_status cv_inquire_bundle(cv_inquiry *inquiry, const cv_proposal *last, cv_proposals *out) {
-    const cv_proposal *chain[CV_MAX_BUNDLE] = {last};
+    const cv_proposal *chain[CV_LONGEST_BUNDLE] = {last};
     size_t count = 1;
     for (; chain[count - 1]->request->after.len > 0; count++) {
         cv_id before;
-        CV_REQUIRE(count < CV_MAX_BUNDLE, CV_ERR_LIMIT,
-                   "the bundle has more than %d jobs; name an earlier one", CV_MAX_BUNDLE);
+        if (count == CV_LONGEST_BUNDLE && cv_proposal_has_ended(chain[count - 1])) {
+            cv_page_add(&inquiry->notes, "The bundle has still earlier jobs, which have ended.\n");
+            break;
+        }
+        CV_REQUIRE(count < CV_LONGEST_BUNDLE, CV_ERR_LIMIT,
+                   "the bundle has more than %d jobs; name an earlier one", CV_LONGEST_BUNDLE);
         CV_TRY(cv_id_read(chain[count - 1]->request->after, "job id", &before));
         CV_TRY(cv_inquire_job(inquiry, cv_id_name(&before).text, &chain[count]));
         bool was_refused = CV_STATE_IS(chain[count - 1], FAILED);

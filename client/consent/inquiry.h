@@ -7,8 +7,8 @@
 #include "client/consent/exhibit.h"
 #include "client/consent/listing.h"
 
-/* The most jobs in one bundle. An approval of them all still fits one statement. */
-enum { CV_MAX_BUNDLE = 1024 };
+/* The most jobs of a bundle that are read. An approval of them all still fits one statement. */
+enum { CV_LONGEST_BUNDLE = 1100 };
 
 typedef struct cv_inquiry {
     covey_cluster *cluster;

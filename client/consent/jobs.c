@@ -43,6 +43,8 @@ static void add_waits(cv_page *lines, int indent, const cv_proposal *job) {
     if (info->n_awaits > 0)
         cv_page_add(lines, "%*swaits for the consent of %s\n", indent, "",
                     cv_say_names(lines, info->awaits, info->n_awaits));
+    for (size_t k = 0; k < info->n_near_misses; k++)
+        cv_page_add(lines, "%s", cv_quoted(lines, indent + 2, info->near_misses[k]));
     for (size_t k = 0; k < info->n_waits_for; k++) {
         const Covey__V1__Dependency *earlier = info->waits_for[k];
         cv_page_add(lines, "%*swaits for job %s, %s\n", indent, "",

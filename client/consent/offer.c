@@ -60,8 +60,7 @@ static cv_status check_fit(const cv_offer *offer, size_t argument,
     const Covey__V1__JobOptions *shared = version->options, *asked = offer->grant->options;
     CV_REQUIRE(shared == NULL || (strcmp(shared->protocol, asked->protocol) == 0 &&
                                   shared->ring_bits == asked->ring_bits &&
-                                  (shared->fraction_bits == asked->fraction_bits ||
-                                   cv_dtype_kind(found.dtype) != CV_KIND_FLOAT)),
+                                  shared->fraction_bits == asked->fraction_bits),
                CV_ERR_INPUT,
                "@%s is stored for other options; give --protocol %s --ring %u --fraction-bits %u",
                version->name, shared->protocol, shared->ring_bits, shared->fraction_bits);
