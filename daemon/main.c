@@ -86,6 +86,7 @@ static cv_status serve(cv_config *config, int lifeline) {
     CV_REQUIRE(setrlimit(RLIMIT_CORE, &(struct rlimit){0}) == 0, CV_ERR_INTERNAL,
                "cannot turn core files off");
     (void)signal(SIGPIPE, SIG_IGN);
+    (void)signal(SIGXFSZ, SIG_IGN); /* a limit on file sizes is then a full disk like any other */
     cv_log_configure(cv_party_name(config, config->party), config->log_level);
     cv_log_use_json(config->logs_json);
     return cv_daemon_serve(config, lifeline);
