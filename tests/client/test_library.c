@@ -163,6 +163,38 @@ static void a_secret_out_of_range_is_refused(void **state) {
     }
 }
 
+static void plain_has_no_stored_values_and_no_queue(void **state) {
+    fixture *f = *state;
+    assert_covey_ok(covey_job_set_protocol(f->job, "plain"));
+    assert_fails(covey_job_submit(f->job, f->cluster), COVEY_ERR_INPUT, "cannot be submitted");
+    assert_covey_ok(covey_job_set_store(f->job, 0, "kept"));
+    assert_fails(covey_job_run(f->job, f->cluster), COVEY_ERR_INPUT, "no stored values");
+    assert_covey_ok(covey_job_set_store(f->job, 0, NULL));
+    assert_covey_ok(covey_job_set_stored_input(f->job, 0, "kept"));
+    assert_fails(covey_job_run(f->job, f->cluster), COVEY_ERR_INPUT, "no stored values");
+}
+
+static void a_job_is_followed_only_once_it_is_submitted(void **state) {
+    fixture *f = *state;
+    assert_null(covey_job_id(f->job));
+    assert_fails(covey_job_wait(f->job, f->cluster, 0), COVEY_ERR_INPUT, "not been submitted");
+    assert_fails(covey_job_cancel(f->job, f->cluster), COVEY_ERR_INPUT, "not been submitted");
+    assert_fails(covey_job_discard(f->job, f->cluster), COVEY_ERR_INPUT, "not been submitted");
+}
+
+static void bad_names_and_places_are_refused(void **state) {
+    fixture *f = *state;
+    covey_job *other = NULL;
+    assert_fails(covey_job_set_store(f->job, 1, "kept"), COVEY_ERR_INPUT, "result 1");
+    assert_fails(covey_job_set_stored_input(f->job, 0, ""), COVEY_ERR_INPUT, "empty");
+    assert_fails(covey_job_new_put("", "secret", f->good, &other), COVEY_ERR_INPUT, "empty");
+    assert_fails(covey_job_find(f->cluster, "latest", &other), COVEY_ERR_INPUT, "hexadecimal");
+    assert_null(other);
+    assert_covey_ok(covey_job_new_get("kept", &other));
+    assert_fails(covey_job_set_input(other, 0, "secret", f->good), COVEY_ERR_INPUT, "a program");
+    covey_job_free(other);
+}
+
 #define job_test(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
 int main(void) {
@@ -177,6 +209,9 @@ int main(void) {
         job_test(an_unknown_party_is_refused),
         job_test(bad_options_are_refused),
         job_test(a_secret_out_of_range_is_refused),
+        job_test(plain_has_no_stored_values_and_no_queue),
+        job_test(a_job_is_followed_only_once_it_is_submitted),
+        job_test(bad_names_and_places_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

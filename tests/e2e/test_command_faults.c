@@ -37,7 +37,17 @@ static void start_endless_job(cv_process *command, const char *option) {
 static const char *final_message(cv_process *command) {
     const char *message = strstr(cv_process_errors(command), "covey: ");
     assert_non_null(message);
+    for (const char *later; (later = strstr(message + 1, "\ncovey: ")) != NULL;)
+        message = later;
     return message;
+}
+
+static cv_id_text advised_id(const char *message) {
+    cv_id_text id;
+    const char *advice = strstr(message, "`covey wait ");
+    assert_non_null(advice);
+    assert_int_equal(sscanf(advice, "`covey wait %32[0-9a-f]", id.text), 1);
+    return id;
 }
 
 /* Orphans come to this process. Returns how many ended well, once none is left. */
@@ -110,11 +120,19 @@ static void a_lost_party_is_named_and_missed_until_it_is_back(void **state) {
     cv_trial_stop(&trial, 1, SIGKILL);
     assert_int_equal(cv_process_wait(&command), 1);
     assert_contains(final_message(&command), "lost p1");
-    assert_null(strstr(final_message(&command), "cancel"));
+    assert_contains(final_message(&command), "is run again once the party is back");
+    cv_id_text id = advised_id(final_message(&command));
     cv_process_free(&command);
 
     cv_expect_exit(1, "p1", RUN_RICHEST(CV_COVEY, CV_RICHEST_INPUTS, cluster));
+    cv_process_start(&command, CV_WORDS(CV_COVEY, "wait", id.text, "--log-ops", cluster));
+    cv_process_await(&command, "lost p1", 1);
     cv_trial_start(&trial, 1);
+    cv_process_await(&command, "multiply", 3);
+    cv_expect_printed("cancelled", CV_WORDS(CV_COVEY, "cancel", id.text, cluster));
+    assert_int_equal(cv_process_wait(&command), 1);
+    assert_contains(final_message(&command), "cancel");
+    cv_process_free(&command);
     cv_expect_output(CV_RICHEST_OUTPUT, RUN_RICHEST(CV_COVEY, CV_RICHEST_INPUTS, cluster));
     cv_trial_free(&trial);
     (void)state;
@@ -143,7 +161,7 @@ static void one_partys_refusal_is_the_cause(void **state) {
     static cv_trial trial;
     cv_trial_init(&trial);
     cv_folder_write(&trial.folder, "p2.yaml",
-                    "party: p2\ncluster: cluster.yaml\nidentity: p2.key\n"
+                    "party: p2\ncluster: cluster.yaml\nidentity: p2.key\ndata: memory\n"
                     "limits:\n  input_bytes: 1MiB\n");
     cv_trial_start_all(&trial);
     static const int64_t zeros[100000];

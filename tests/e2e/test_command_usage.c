@@ -12,19 +12,12 @@
 
 static cv_path folder;
 
-static void expect_printed(const char *part, const char *const *words) {
-    cv_process process = {0};
-    assert_int_equal(cv_process_run(&process, words), 0);
-    assert_contains(cv_process_output(&process), part);
-    cv_process_free(&process);
-}
-
 static void gives_help_and_its_version(void **state) {
     cv_expect_output("covey " CV_VERSION "\n", CV_WORDS(CV_COVEY, "--version"));
-    expect_printed("compile", CV_WORDS(CV_COVEY, "--help"));
-    expect_printed("--fraction-bits", RUN("absent.mlir", "--help"));
-    expect_printed("--print", CV_WORDS(CV_COVEY, "compile", "-h"));
-    expect_printed("--base-port", CV_WORDS(CV_COVEY, "help", "init"));
+    cv_expect_printed("compile", CV_WORDS(CV_COVEY, "--help"));
+    cv_expect_printed("--fraction-bits", RUN("absent.mlir", "--help"));
+    cv_expect_printed("--print", CV_WORDS(CV_COVEY, "compile", "-h"));
+    cv_expect_printed("--base-port", CV_WORDS(CV_COVEY, "help", "init"));
     cv_expect_exit(2, "Usage: covey", CV_WORDS(CV_COVEY));
     cv_expect_exit(2, "unknown command 'walk'", CV_WORDS(CV_COVEY, "walk"));
     (void)state;
@@ -80,6 +73,34 @@ static void refuses_bad_inputs(void **state) {
     (void)state;
 }
 
+static void refuses_what_throwaway_daemons_cannot_keep(void **state) {
+    cv_expect_exit(2, "--store needs --cluster", RUN_RICHEST("--store", "winner"));
+    cv_expect_exit(2, "--to needs --cluster", RUN_RICHEST("--to", "op0"));
+    cv_expect_exit(2, "--after needs --cluster", RUN_RICHEST("--after", "3f"));
+    (void)state;
+}
+
+#define COVEY(...) CV_WORDS("env", "-u", "COVEY_CLUSTER", CV_COVEY, __VA_ARGS__)
+#define SUBMIT_RICHEST(...) COVEY("submit", CV_RICHEST_PROGRAM, CV_RICHEST_INPUTS, __VA_ARGS__)
+
+static void refuses_bad_words_about_jobs_and_values(void **state) {
+    cv_expect_exit(2, "--store has 2 entries", SUBMIT_RICHEST("--store", "a,b"));
+    cv_expect_exit(2, "\n  result 0: tensor<i32>", SUBMIT_RICHEST("--store", "a,b"));
+    cv_expect_exit(2, "--to: 'a,,b' has an empty entry", SUBMIT_RICHEST("--to", "a,,b"));
+    cv_expect_exit(2, "COVEY_CLUSTER", SUBMIT_RICHEST("--store", "a"));
+    cv_expect_exit(2, "name one job", COVEY("wait"));
+    cv_expect_exit(2, "--timeout: 'soon'", COVEY("wait", "3f", "--timeout", "soon"));
+    cv_expect_exit(2, "name one job", COVEY("cancel", "3f", "4e"));
+    cv_expect_exit(2, "a name and one input", COVEY("put", "a"));
+    cv_expect_exit(2, "takes a .npy file", COVEY("put", "a", "@b"));
+    cv_expect_exit(2, "empty", COVEY("drop", "@"));
+    cv_expect_exit(2, "give --out to `covey wait`", COVEY("get", "a", "--no-wait", "--out", "d"));
+    cv_expect_exit(2, "--for: 'ever'", COVEY("hold", "a", "--for", "ever"));
+    cv_expect_exit(2, "do not go together", COVEY("hold", "a", "--no-wait", "--timeout", "1"));
+    cv_expect_exit(2, "name one stored value", COVEY("release"));
+    (void)state;
+}
+
 static void says_how_to_mend_a_shape_or_type(void **state) {
     cv_path program = cv_folder_write(&folder, "product.mlir", cv_product_text("2xf32"));
     cv_path good = cv_vector_file(&folder, "good.npy", COVEY_FLOAT32, 2, (float[]){1, 2});
@@ -113,10 +134,10 @@ static void compile_prints_the_signature(void **state) {
     covey_program *program;
     assert_covey_ok(covey_program_load(CV_RICHEST_PROGRAM, &program));
     cv_path graph = cv_path_in(&folder, "richest.graph");
-    expect_printed("argument 2: tensor<i32>\nresult 0: tensor<i32>\n",
-                   CV_WORDS(CV_COVEY, "compile", "-o", graph.text, CV_RICHEST_PROGRAM));
-    expect_printed(covey_program_digest(program), CV_WORDS(CV_COVEY, "compile", graph.text));
-    expect_printed("maximum", CV_WORDS(CV_COVEY, "compile", graph.text, "--print"));
+    cv_expect_printed("argument 2: tensor<i32>\nresult 0: tensor<i32>\n",
+                      CV_WORDS(CV_COVEY, "compile", "-o", graph.text, CV_RICHEST_PROGRAM));
+    cv_expect_printed(covey_program_digest(program), CV_WORDS(CV_COVEY, "compile", graph.text));
+    cv_expect_printed("maximum", CV_WORDS(CV_COVEY, "compile", graph.text, "--print"));
     covey_program_free(program);
 
     assert_int_equal(truncate(graph.text, 40), 0);
@@ -129,7 +150,8 @@ static void compile_prints_the_signature(void **state) {
 
 static void init_writes_private_keys_and_the_chosen_ports(void **state) {
     cv_path trial = cv_path_in(&folder, "new/trial");
-    expect_printed("coveyd --config", CV_WORDS(CV_COVEY, "init", trial.text, "--base-port=65533"));
+    cv_expect_printed("coveyd --config",
+                      CV_WORDS(CV_COVEY, "init", trial.text, "--base-port=65533"));
     const char *keys[] = {"p0.key", "p1.key", "p2.key", "analyst.pem"};
     for (size_t k = 0; k < CV_COUNT(keys); k++) {
         struct stat found;
@@ -163,6 +185,8 @@ int main(void) {
         cmocka_unit_test(refuses_bad_programs),
         cmocka_unit_test(notes_what_secrets_cannot_do),
         cmocka_unit_test(refuses_bad_inputs),
+        cmocka_unit_test(refuses_what_throwaway_daemons_cannot_keep),
+        cmocka_unit_test(refuses_bad_words_about_jobs_and_values),
         cmocka_unit_test(says_how_to_mend_a_shape_or_type),
         cmocka_unit_test(finds_unwritable_outputs_first),
         cmocka_unit_test(compile_prints_the_signature),

@@ -57,3 +57,23 @@ void cv_expect_output(const char *output, const char *const *words) {
     assert_string_equal(cv_process_output(&process), output);
     cv_process_free(&process);
 }
+
+void cv_expect_printed(const char *part, const char *const *words) {
+    cv_process process = {0};
+    run_expecting(&process, 0, words);
+    assert_contains(cv_process_output(&process), part);
+    cv_process_free(&process);
+}
+
+cv_id_text cv_expect_job_id(const char *const *words) {
+    cv_process process = {0};
+    cv_id_text id = {0};
+    size_t digits = sizeof id.text - 1;
+    run_expecting(&process, 0, words);
+    const char *output = cv_process_output(&process);
+    assert_int_equal(strspn(output, "0123456789abcdef"), digits);
+    assert_string_equal(output + digits, "\n");
+    memcpy(id.text, output, digits);
+    cv_process_free(&process);
+    return id;
+}

@@ -2,6 +2,7 @@
 #ifndef CV_TESTS_SUPPORT_PUBLIC_H
 #define CV_TESTS_SUPPORT_PUBLIC_H
 
+#include "base/id.h"
 #include "covey.h"
 #include "tests/support/process.h"
 #include "tests/support/test.h"
@@ -32,5 +33,11 @@ void cv_expect_exit(int status, const char *part, const char *const *words);
 
 /* Runs a program to its end. It succeeds, prints exactly `output`, and reports nothing. */
 void cv_expect_output(const char *output, const char *const *words);
+
+/* Runs a program to its end. It succeeds, and its standard output holds `part`. */
+void cv_expect_printed(const char *part, const char *const *words);
+
+/* Runs a command such as `covey submit`. It succeeds, and prints only a job's whole id. */
+cv_id_text cv_expect_job_id(const char *const *words);
 
 #endif
