@@ -8,6 +8,8 @@
 #include "daemon/service/methods.h"
 #include "daemon/store/audit.h"
 
+enum { COMMIT_MS = 60 * 1000 };
+
 typedef struct waiting {
     cv_download download;
     uint64_t told;         /* the position of the last change that the client has had */
@@ -67,7 +69,8 @@ static bool releases(const Covey__V1__JobRequest *request) {
 
 static cv_status explain_absence(const cv_visit *visit, const cv_job_record *job, uint64_t ended) {
     unsigned seconds = visit->site->config->timeouts.results;
-    CV_REQUIRE(cv_now() < ended + (uint64_t)seconds * 1000, CV_ERR_INPUT,
+    /* Their time runs from when they were written, which is a little before the job ends. */
+    CV_REQUIRE(cv_now() + COMMIT_MS < ended + (uint64_t)seconds * 1000, CV_ERR_INPUT,
                "the results of job %s have expired, since timeouts.results is %u s; run it again",
                cv_id_short(&job->id).text, seconds);
     return CV_FAIL(CV_ERR_DAMAGED,
