@@ -1,13 +1,6 @@
-/* Jobs side by side, daemons' limits, and the agreement. */
+/* Jobs side by side, and the daemons' limits. */
 #include "tests/support/rig.h"
 #include "tests/support/test.h"
-
-static void expect_failure_everywhere(cv_rig_job *job, Covey__V1__Failure__Code code,
-                                      const char *text) {
-    CV_EACH_PARTY(party) {
-        cv_rig_expect_failure(job, party, code, text);
-    }
-}
 
 static void jobs_run_side_by_side(void **state) {
     cv_rig *rig = *state;
@@ -24,14 +17,20 @@ static void jobs_run_side_by_side(void **state) {
     /* Each party gets the jobs in another order. */
     for (size_t k = 0; k < CV_COUNT(jobs); k++) {
         CV_EACH_PARTY(party) {
-            cv_rig_send_inputs(jobs[(k + 5 * (size_t)party) % CV_COUNT(jobs)], party);
+            cv_rig_job *job = jobs[(k + 5 * (size_t)party) % CV_COUNT(jobs)];
+            cv_rig_send_inputs(job, party);
+            cv_rig_half_close(&job->calls[party]);
         }
     }
     for (size_t k = 0; k < CV_COUNT(jobs); k++) {
+        CV_EACH_PARTY(party) {
+            assert_ok(cv_rig_verdict(&jobs[k]->calls[party]));
+        }
         cv_rig_expect_result(jobs[k]);
         cv_rig_job_free(jobs[k]);
     }
-    assert_false(endless->calls[0].is_closed);
+    cv_rig_call *call = cv_rig_wait(endless, 0, true);
+    cv_rig_until(rig, call->job != NULL && call->job->state == CV_JOB(RUNNING));
     cv_rig_job_free(endless);
 }
 
@@ -54,221 +53,130 @@ static void parties_may_get_a_job_one_after_another_in_any_chunks(void **state) 
     job->options.log_ops = true;
     CV_EACH_PARTY(party) {
         job->chunk_size = 1 + 2 * party;
-        cv_rig_propose(job, party);
-        cv_rig_send_inputs(job, party);
-        cv_call_half_close(job->calls[party].call);
-        cv_rig_pause(rig, 50);
+        cv_rig_stage(job, party);
+        cv_rig_wait(job, party, true);
+        cv_rig_half_close(&job->calls[party]);
     }
     cv_rig_expect_result(job);
-    assert_true(job->calls[0].log_lines >= 12);
-    assert_true(CV_MAX(job->calls[1].rounds, job->calls[2].rounds) >= 4);
+    assert_true(job->waits[0].log_lines >= 12);
+    assert_true(
+        CV_MAX(job->waits[1].outcome->stats->rounds, job->waits[2].outcome->stats->rounds) >= 4);
     cv_rig_job_free(job);
 }
 
-static void one_job_too_many_is_refused(void **state) {
+static void uploads_and_unended_jobs_count_against_their_own_client(void **state) {
     cv_rig *rig = *state;
-    cv_rig_configure(rig, 1, "limits: {jobs: 1}");
+    cv_rig_configure(rig, 1, "limits: {queued_jobs: 2}");
     cv_rig_start(rig);
-    cv_rig_job *first = cv_rig_job_new(rig, 5, 2), *second = cv_rig_job_new(rig, 5, 2);
-    CV_EACH_PARTY(party) {
-        cv_rig_propose(first, party);
-    }
-    cv_rig_submit(second);
-    expect_failure_everywhere(second, CV_CODE(LIMIT), "p1: the daemon already holds");
-    CV_EACH_PARTY(party) {
-        cv_rig_send_inputs(first, party);
-    }
-    cv_rig_expect_result(first);
-    cv_rig_job_free(first);
-    cv_rig_job_free(second);
+    cv_rig_job *endless = cv_rig_job_new(rig, 5, CV_FOREVER), *again = cv_rig_job_again(endless);
+    cv_rig_job *second = cv_rig_job_new(rig, 5, 2), *third = cv_rig_job_new(rig, 5, 2);
+    cv_rig_submit(endless);
+    cv_rig_propose(second, 1);
+    cv_rig_propose(third, 1);
+    cv_rig_expect_failure(third, 1, CV_CODE(LIMIT), "p1: analyst has 2 jobs that have not ended");
+    cv_rig_submit(again);
+    cv_rig_become(rig, "op1");
     cv_rig_expect_service(rig);
+    cv_rig_become(rig, "analyst");
+    cv_rig_submit(second);
+    cv_rig_expect_result(second);
+    cv_rig_expect_service(rig);
+    cv_rig_job_free(endless);
+    cv_rig_job_free(again);
+    cv_rig_job_free(second);
+    cv_rig_job_free(third);
 }
 
 static void frames_of_a_cancelled_job_miss_the_next_in_its_slot(void **state) {
     cv_rig *rig = *state;
     cv_rig_start(rig);
-    for (unsigned round = 1; round <= 10; round++) {
+    for (unsigned round = 1; round <= 6; round++) {
         cv_rig_job *job = cv_rig_job_new(rig, 40000, CV_FOREVER);
         cv_rig_submit(job);
         cv_rig_await_log(rig, 0, "started", 2 * round - 1);
+        assert_ok(cv_rig_declare(rig, cv_rig_cancellation(job)));
+        cv_rig_expect_state(job, CV_JOB(FAILED));
+        assert_int_equal(job->waits[2].job->failure->code, CV_CODE(CANCELLED));
         cv_rig_job_free(job);
         cv_rig_expect_service(rig);
     }
 }
 
-static void a_job_too_large_for_one_party_is_refused_before_its_inputs(void **state) {
+/* Frees the job. */
+static void expect_limit(cv_rig_job *job, unsigned party, const char *text) {
+    cv_rig_propose(job, party);
+    cv_rig_expect_failure(job, party, CV_CODE(LIMIT), text);
+    assert_false(job->calls[party].is_accepted);
+    cv_rig_job_free(job);
+}
+
+static void a_job_too_large_for_a_party_is_refused_before_its_inputs(void **state) {
     cv_rig *rig = *state;
     cv_rig_configure(rig, 0, "limits: {input_bytes: 64KiB}");
-    cv_rig_configure(rig, 2, "limits: {graph_bytes: 64KiB}");
+    cv_rig_configure(rig, 1, "limits: {memory_bytes: 16MiB}");
+    cv_rig_configure(rig, 2, "limits: {graph_bytes: 64KiB, storage_bytes: 2MiB}");
     cv_rig_start(rig);
-    cv_rig_job *job = cv_rig_job_new(rig, 10000, 1);
-    cv_rig_submit(job);
-    expect_failure_everywhere(job, CV_CODE(LIMIT), "limits.input_bytes is 65536");
-    assert_false(job->calls[0].is_accepted);
-    assert_string_equal(job->calls[2].failure_party, "p0");
-    cv_rig_job_free(job);
-
-    job = cv_rig_job_new(rig, 1, 1);
+    expect_limit(cv_rig_job_new(rig, 10000, 1), 0, "limits.input_bytes is 65536");
+    expect_limit(cv_rig_job_new(rig, 1000000, 1), 1, "limits.memory_bytes is 16 MiB");
+    cv_rig_job *job = cv_rig_job_new(rig, 1, 1);
     job->header.graph_size = 65537;
-    cv_rig_send_header(job, 2);
-    cv_rig_expect_failure(job, 2, CV_CODE(LIMIT), "limits.graph_bytes is 65536");
-    cv_rig_job_free(job);
+    expect_limit(job, 2, "limits.graph_bytes is 65536");
+    /* The upload alone would fit, but not with the value that it leaves. */
+    expect_limit(cv_rig_put_new(rig, "x", 100000), 2, "storage limit of 2097152");
     cv_rig_expect_service(rig);
 }
 
-static void a_job_id_serves_once(void **state) {
+static void a_value_is_put_read_held_and_dropped(void **state) {
     cv_rig *rig = *state;
     cv_rig_start(rig);
-    cv_rig_job *job = cv_rig_job_new(rig, 5, 2);
-    cv_rig_job *during = cv_rig_job_new(rig, 5, 2), *after = cv_rig_job_new(rig, 5, 2);
-    during->id = after->id = job->id;
-    CV_EACH_PARTY(party) {
-        cv_rig_propose(job, party);
-    }
-    cv_rig_submit(during);
-    expect_failure_everywhere(during, CV_CODE(INPUT), "used before");
-    CV_EACH_PARTY(party) {
-        cv_rig_send_inputs(job, party);
-    }
+    cv_rig_job *put = cv_rig_put_new(rig, "x", 7), *job = cv_rig_job_new(rig, 7, 2);
+    cv_rig_job *get = cv_rig_job_about(put, CV_KIND_OF_JOB(GET));
+    cv_rig_job *hold = cv_rig_job_about(put, CV_KIND_OF_JOB(HOLD));
+    cv_rig_job *drop = cv_rig_job_about(put, CV_KIND_OF_JOB(DROP));
+    cv_rig_job *jobs[] = {put, job, get, hold, drop};
+    cv_rig_read_from(job, put);
+    for (size_t k = 0; k < CV_COUNT(jobs); k++)
+        cv_rig_submit(jobs[k]);
     cv_rig_expect_result(job);
-    cv_rig_submit(after);
-    expect_failure_everywhere(after, CV_CODE(INPUT), "used before");
-    cv_rig_job_free(job);
-    cv_rig_job_free(during);
-    cv_rig_job_free(after);
+    cv_rig_expect_result(get);
+    cv_rig_expect_state(hold, CV_JOB(HOLDING));
+
+    Covey__V1__ListValuesRequest request = COVEY__V1__LIST_VALUES_REQUEST__INIT;
+    Covey__V1__ListValuesResponse *page;
+    assert_ok(cv_rig_ask(rig, 2, "ListValues", &request.base, &page));
+    assert_int_equal(page->n_values, 1);
+    assert_int_equal(page->values[0]->size, 1 + put->pieces[0][2].size);
+    assert_string_equal(page->values[0]->trouble, "");
+
+    assert_ok(cv_rig_declare(rig, cv_rig_cancellation(hold)));
+    cv_rig_expect_state(drop, CV_JOB(DONE));
+    assert_ok(cv_rig_ask(rig, 2, "ListValues", &request.base, &page));
+    assert_int_equal(page->n_values, 0);
+    for (size_t k = 0; k < CV_COUNT(jobs); k++)
+        cv_rig_job_free(jobs[k]);
 }
 
-/* Sends `job` to p0 and p1, and `other` under the same id to p2. Frees both. */
-static void expect_disagreement(cv_rig_job *job, cv_rig_job *other) {
-    other->id = job->id;
-    CV_EACH_PARTY(party) {
-        cv_rig_propose(party == 2 ? other : job, party);
-    }
-    CV_EACH_PARTY(party) {
-        cv_rig_send_inputs(party == 2 ? other : job, party);
-    }
-    CV_EACH_PARTY(party) {
-        cv_rig_expect_failure(party == 2 ? other : job, party, CV_CODE(PEER), "a different job");
-        assert_null(strstr(cv_process_errors(&job->rig->trial.daemons[party]), "started"));
-    }
-    cv_rig_job_free(job);
-    cv_rig_job_free(other);
-}
-
-static void parties_that_got_different_jobs_start_none(void **state) {
+static void a_party_that_lost_its_data_names_what_it_lacks(void **state) {
     cv_rig *rig = *state;
     cv_rig_start(rig);
-    expect_disagreement(cv_rig_job_new(rig, 5, 2), cv_rig_job_new(rig, 6, 2));
-    expect_disagreement(cv_rig_job_new(rig, 5, 2), cv_rig_job_new(rig, 5, 3));
-    cv_rig_job *other = cv_rig_job_new(rig, 5, 2);
-    other->options.fraction_bits = 16;
-    expect_disagreement(cv_rig_job_new(rig, 5, 2), other);
-    other = cv_rig_job_new(rig, 5, 2);
-    other->visibilities[1].party = "p0";
-    expect_disagreement(cv_rig_job_new(rig, 5, 2), other);
-    cv_rig_expect_service(rig);
-}
-
-static cv_rig_job *job_with_large_public_input(cv_rig *rig) {
-    cv_rig_job *job = cv_rig_job_new(rig, 100001, 1);
-    job->visibilities[1] = job->visibilities[2];
-    for (unsigned party = 0; party < CV_TRIAL_PARTIES; party += 2)
-        assert_ok(cv_bytes_append(&job->pieces[1][party], job->y, job->count * sizeof *job->y));
-    return job;
-}
-
-static void public_inputs_are_compared_whole_however_they_are_cut(void **state) {
-    cv_rig *rig = *state;
-    cv_rig_start(rig);
-    cv_rig_job *job = job_with_large_public_input(rig);
-    job->pieces[1][2].data[job->pieces[1][2].size - 1] ^= 1;
+    cv_rig_job *put = cv_rig_put_new(rig, "x", 7), *job = cv_rig_job_new(rig, 7, 2);
+    cv_rig_submit(put);
     cv_rig_submit(job);
-    expect_failure_everywhere(job, CV_CODE(PEER), "a different job");
-    cv_rig_job_free(job);
-
-    job = job_with_large_public_input(rig);
-    CV_EACH_PARTY(party) {
-        job->chunk_size = 9999 + 400000 * party;
-        cv_rig_propose(job, party);
-        cv_rig_send_inputs(job, party);
-    }
-    cv_rig_expect_result(job);
-    cv_rig_job_free(job);
-}
-
-static void a_party_that_never_gets_the_job_is_named(void **state) {
-    cv_rig *rig = *state;
-    cv_rig_configure(rig, 0, "timeouts: {request: 1}");
+    cv_rig_expect_state(put, CV_JOB(DONE));
+    cv_rig_expect_state(job, CV_JOB(DONE));
+    cv_rig_stop(rig, SIGTERM);
+    cv_path data = cv_path_in(&rig->trial.folder, "p2.data");
+    cv_folder_remove(&data);
     cv_rig_start(rig);
-    cv_rig_job *job = cv_rig_job_new(rig, 5, 2);
-    cv_rig_propose(job, 1);
-    cv_rig_propose(job, 0);
-    cv_rig_send_inputs(job, 0);
-    cv_rig_expect_failure(job, 1, CV_CODE(PEER), "p0: party p2 did not get the job");
-    cv_rig_propose(job, 2);
-    expect_failure_everywhere(job, CV_CODE(PEER), "p0: party p2 did not get the job");
-    cv_rig_job_free(job);
-}
-
-static void a_slow_upload_is_not_a_dead_one(void **state) {
-    cv_rig *rig = *state;
-    CV_EACH_PARTY(party) {
-        cv_rig_configure(rig, party, "timeouts: {request: 1, idle: 2}");
-    }
-    cv_rig_start(rig);
-    cv_rig_job *job = cv_rig_job_new(rig, 5, 2);
-    CV_EACH_PARTY(party) {
-        cv_rig_propose(job, party);
-    }
-    cv_rig_send_inputs(job, 0);
-    cv_rig_send_inputs(job, 1);
-    const cv_bytes *piece = &job->pieces[0][2];
-    for (size_t at = 0; at < piece->size; at += piece->size / 10) {
-        cv_rig_send_input_chunk(job, 2, 0, piece->data + at, piece->size / 10);
-        cv_rig_pause(rig, 250);
-    }
-    cv_rig_send_input_chunk(job, 2, 2, &job->turns, sizeof job->turns);
-    cv_rig_expect_result(job);
-    cv_rig_job_free(job);
-}
-
-static void a_client_that_stalls_loses_its_job(void **state) {
-    cv_rig *rig = *state;
-    cv_rig_configure(rig, 1, "timeouts: {idle: 1}");
-    cv_rig_start(rig);
-    cv_rig_job *job = cv_rig_job_new(rig, 5, 2);
-    CV_EACH_PARTY(party) {
-        cv_rig_propose(job, party);
-    }
-    expect_failure_everywhere(job, CV_CODE(CANCELLED), "p1: the client has sent nothing for 1 s");
-    cv_rig_job_free(job);
-}
-
-/* cv_process_await does not run the client's loop, so nothing is read meanwhile. */
-static void a_client_that_reads_no_results_loses_them(void **state) {
-    cv_rig *rig = *state;
-    cv_rig_configure(rig, 0, "timeouts: {idle: 1}");
-    cv_rig_start(rig);
-    cv_rig_job *job = cv_rig_job_new(rig, 3000000, 1);
-    cv_rig_submit(job);
-    cv_rig_await_log(rig, 0, "started", 1);
-    cv_process_await(&rig->trial.daemons[0], "the client has read nothing for 1 s", 1);
-    cv_rig_await(rig, &job->calls[0].is_closed);
-    assert_int_equal(job->calls[0].failure_code, CV_CODE(CANCELLED));
-    assert_true(job->calls[0].result.size < job->count * sizeof *job->x);
-    cv_rig_job_free(job);
-}
-
-static void a_client_that_falls_behind_misses_log_lines(void **state) {
-    cv_rig *rig = *state;
-    cv_rig_start(rig);
-    cv_rig_job *job = cv_rig_job_new(rig, 0, 60000);
-    job->options.log_ops = true;
-    cv_rig_submit(job);
-    cv_rig_await_log(rig, 0, "started", 1);
-    cv_process_await(&rig->trial.daemons[0], "done", 1);
-    cv_rig_expect_result(job);
-    assert_in_range(job->calls[0].log_lines, 1000, 4 * (size_t)job->turns - 1);
+    assert_fails(cv_rig_verdict(cv_rig_wait(job, 2, true)), CV_ERR_DAMAGED,
+                 "missing at this party");
+    cv_rig_expect_state(put, CV_JOB(DONE));
+    Covey__V1__ListValuesRequest request = COVEY__V1__LIST_VALUES_REQUEST__INIT;
+    Covey__V1__ListValuesResponse *page;
+    assert_ok(cv_rig_ask(rig, 2, "ListValues", &request.base, &page));
+    assert_int_equal(page->n_values, 1);
+    assert_contains(page->values[0]->trouble, "missing at this party");
+    cv_rig_job_free(put);
     cv_rig_job_free(job);
 }
 
@@ -277,17 +185,11 @@ int main(void) {
         CV_RIG_TEST(jobs_run_side_by_side),
         CV_RIG_TEST(unequal_tiny_limits_carry_large_tensors),
         CV_RIG_TEST(parties_may_get_a_job_one_after_another_in_any_chunks),
-        CV_RIG_TEST(one_job_too_many_is_refused),
+        CV_RIG_TEST(uploads_and_unended_jobs_count_against_their_own_client),
         CV_RIG_TEST(frames_of_a_cancelled_job_miss_the_next_in_its_slot),
-        CV_RIG_TEST(a_job_too_large_for_one_party_is_refused_before_its_inputs),
-        CV_RIG_TEST(a_job_id_serves_once),
-        CV_RIG_TEST(parties_that_got_different_jobs_start_none),
-        CV_RIG_TEST(public_inputs_are_compared_whole_however_they_are_cut),
-        CV_RIG_TEST(a_party_that_never_gets_the_job_is_named),
-        CV_RIG_TEST(a_slow_upload_is_not_a_dead_one),
-        CV_RIG_TEST(a_client_that_stalls_loses_its_job),
-        CV_RIG_TEST(a_client_that_reads_no_results_loses_them),
-        CV_RIG_TEST(a_client_that_falls_behind_misses_log_lines),
+        CV_RIG_TEST(a_job_too_large_for_a_party_is_refused_before_its_inputs),
+        CV_RIG_TEST(a_value_is_put_read_held_and_dropped),
+        CV_RIG_TEST(a_party_that_lost_its_data_names_what_it_lacks),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

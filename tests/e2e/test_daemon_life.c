@@ -40,10 +40,13 @@ static void command_line(void **state) {
     expect_refusal(CV_WORDS(CV_COVEYD, "--config", config.text), "colour");
 }
 
-static void a_port_in_use_is_named(void **state) {
+static void a_folder_or_a_port_in_use_is_named(void **state) {
     cv_rig *rig = *state;
     cv_rig_start(rig);
     cv_path config = cv_path_in(&rig->trial.folder, "p0.yaml");
+    expect_refusal(CV_WORDS(CV_COVEYD, "--config", config.text), "p0.data is in use");
+    config = cv_folder_write(&rig->trial.folder, "again.yaml",
+                             "party: p0\ncluster: cluster.yaml\nidentity: p0.key\ndata: memory\n");
     expect_refusal(CV_WORDS(CV_COVEYD, "--config", config.text),
                    rig->cluster.parties[0].address.text);
     expect_refusal(CV_WORDS(CV_COVEYD, "--config", config.text), "in use");
@@ -78,35 +81,45 @@ static void describe_says_which_links_are_down(void **state) {
     assert_string_equal(response->peers[1]->party, "p2");
     assert_false(response->peers[1]->linked);
     assert_true(strlen(response->peers[1]->reason) > 0);
-    covey__v1__describe_response__free_unpacked(response, NULL);
+    assert_int_equal(response->ledger->id.len, 0);
+    assert_contains(response->ledger->trouble, "p0");
+    assert_string_equal(response->client, "analyst");
+    cv_rig_become(rig, "op1");
+    assert_ok(cv_rig_describe(rig, 1, &response));
+    assert_string_equal(response->organisation, "p1");
+    assert_true(response->is_approver);
 }
 
 static void a_job_waits_for_a_party_that_is_starting(void **state) {
     cv_rig *rig = *state;
-    cv_rig_configure(rig, 0, "timeouts: {link: 50}");
     cv_trial_start(&rig->trial, 0);
     cv_trial_start(&rig->trial, 1);
     cv_rig_job *job = cv_rig_job_new(rig, 5, 2);
     cv_rig_send_header(job, 0);
     cv_rig_send_graph_chunk(job, 0, job->encoded.data, job->encoded.size);
-    cv_rig_pause(rig, 300);
-    assert_false(job->calls[0].is_answered);
+    Covey__V1__DescribeResponse *response;
+    assert_ok(cv_rig_describe(rig, 0, &response));
+    assert_false(job->calls[0].is_accepted || job->calls[0].is_closed);
     cv_trial_start(&rig->trial, 2);
-    cv_rig_await(rig, &job->calls[0].is_answered);
-    cv_rig_propose(job, 1);
-    cv_rig_propose(job, 2);
-    CV_EACH_PARTY(party) {
-        cv_rig_send_inputs(job, party);
-    }
+    cv_rig_until(rig, job->calls[0].is_accepted);
+    cv_rig_submit(job);
     cv_rig_expect_result(job);
     cv_rig_job_free(job);
 }
 
+/* Until p0 has p1, and has found out why it lacks p2. */
+static void await_trouble_with_p2(cv_rig *rig, const char *reason) {
+    Covey__V1__DescribeResponse *p0;
+    cv_rig_until(rig, cv_rig_describe(rig, 0, &p0) == CV_OK && p0->peers[0]->linked &&
+                          strstr(p0->peers[1]->reason, reason) != NULL);
+}
+
 static void a_job_names_a_party_that_is_down(void **state) {
     cv_rig *rig = *state;
-    cv_rig_configure(rig, 0, "timeouts: {link: 1}");
+    cv_rig_set_timeout(rig, 0, CV_LINK, 1);
     cv_trial_start(&rig->trial, 0);
     cv_trial_start(&rig->trial, 1);
+    await_trouble_with_p2(rig, "refused");
     cv_rig_job *job = cv_rig_job_new(rig, 5, 2);
     cv_rig_propose(job, 0);
     cv_rig_expect_failure(job, 0, CV_CODE(PEER), "no link to party p2");
@@ -122,14 +135,17 @@ static void an_unknown_client_is_refused(void **state) {
     assert_ok(cv_identity_generate("analyst", &stranger));
     assert_ok(cv_identity_save(&stranger, cv_path_in(&rig->trial.folder, "stranger.pem").text));
     cv_identity_free(&stranger);
-    static const char *const files[] = {"stranger.pem", "p1.key"};
-    for (size_t k = 0; k < CV_COUNT(files); k++) {
-        cv_rig_become(rig, cv_path_in(&rig->trial.folder, files[k]).text);
+    assert_int_equal(link(cv_path_in(&rig->trial.folder, "p1.key").text,
+                          cv_path_in(&rig->trial.folder, "p1.pem").text),
+                     0);
+    static const char *const names[] = {"stranger", "p1"};
+    for (size_t k = 0; k < CV_COUNT(names); k++) {
+        cv_rig_become(rig, names[k]);
         Covey__V1__DescribeResponse *response;
         assert_fails(cv_rig_describe(rig, 0, &response), CV_ERR_DENIED, "certificate");
     }
     cv_rig_await_log(rig, 0, "certificate", 1);
-    cv_rig_become(rig, rig->trial.identity_file.text);
+    cv_rig_become(rig, "analyst");
     cv_rig_expect_service(rig);
 }
 
@@ -143,7 +159,7 @@ static void replace_key_of_p2(cv_rig *rig) {
     cluster.parties[2].certificate = key.certificate;
     assert_ok(cv_cluster_save(&cluster, cv_path_in(&rig->trial.folder, "new.yaml").text));
     cv_folder_write(&rig->trial.folder, "p2.yaml",
-                    "party: p2\ncluster: new.yaml\nidentity: new.key\n");
+                    "party: p2\ncluster: new.yaml\nidentity: new.key\ndata: memory\n");
     cv_cluster_free(&cluster);
     cv_identity_free(&key);
 }
@@ -151,8 +167,9 @@ static void replace_key_of_p2(cv_rig *rig) {
 static void an_unknown_peer_is_refused(void **state) {
     cv_rig *rig = *state;
     replace_key_of_p2(rig);
+    cv_rig_set_timeout(rig, 0, CV_LINK, 1);
     cv_trial_start_all(&rig->trial);
-    cv_rig_await_log(rig, 0, "certificate", 1);
+    await_trouble_with_p2(rig, "certificate");
     cv_rig_job *job = cv_rig_job_new(rig, 5, 2);
     cv_rig_propose(job, 0);
     cv_rig_expect_failure(job, 0, CV_CODE(PEER), "no link to party p2");
@@ -180,7 +197,7 @@ static void the_end_of_the_lifeline_stops_the_daemon(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         CV_RIG_TEST(command_line),
-        CV_RIG_TEST(a_port_in_use_is_named),
+        CV_RIG_TEST(a_folder_or_a_port_in_use_is_named),
         CV_RIG_TEST(daemons_start_in_any_order),
         CV_RIG_TEST(describe_says_which_links_are_down),
         CV_RIG_TEST(a_job_waits_for_a_party_that_is_starting),

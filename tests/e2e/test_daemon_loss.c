@@ -2,151 +2,136 @@
 #include <signal.h>
 #include <stdio.h>
 
-#include "base/file.h"
 #include "tests/support/rig.h"
 #include "tests/support/test.h"
 
-enum { PROMISED_MS = 5000 };
-
-/* Writes a .npy file of one element, and makes the `covey run` word for it. */
-static cv_path write_input(cv_rig *rig, const char *visibility, const char *type, const char *shape,
-                           int64_t value) {
-    char file[128 + sizeof value] = "\x93NUMPY\x01\x00\x76";
-    char header[128];
-    (void)snprintf(header, sizeof header, "{'descr': '<%s', 'fortran_order': False, 'shape': %s}",
-                   type, shape);
-    (void)snprintf(file + 10, 119, "%-117.117s\n", header);
-    memcpy(file + 128, &value, sizeof value);
-    cv_path path = cv_path_in(&rig->trial.folder, visibility), word;
-    assert_ok(cv_file_write(path.text, file, 128 + (size_t)(type[1] - '0'), 0600));
-    assert_true(snprintf(word.text, PATH_MAX, "%s:%s", visibility, path.text) < PATH_MAX);
-    return word;
-}
-
-/* Returns once every daemon executes a job of `covey run` that would take hours. */
-static void start_endless_command(cv_rig *rig, cv_process *command) {
-    cv_bytes text = cv_rig_program(1);
-    cv_path program = cv_folder_write(&rig->trial.folder, "turns.mlir", (const char *)text.data);
-    cv_bytes_free(&text);
-    cv_path x = write_input(rig, "secret", "i8", "(1,)", 3);
-    cv_path y = write_input(rig, "p1", "i8", "(1,)", 4);
-    cv_path turns = write_input(rig, "public", "i4", "()", CV_FOREVER);
-    cv_process_start(command, CV_WORDS(CV_COVEY, "run", program.text, x.text, y.text, turns.text,
-                                       "--cluster", rig->trial.cluster_file.text));
+static cv_rig_job *start_endless_job(cv_rig *rig) {
+    cv_rig_job *job = cv_rig_job_new(rig, 1, CV_FOREVER);
+    cv_rig_submit(job);
     CV_EACH_PARTY(party) {
         cv_rig_await_log(rig, party, "started", 1);
+    }
+    return job;
+}
+
+static void lose_party(cv_rig *rig, unsigned lost, int signal_number) {
+    char words[64];
+    (void)snprintf(words, sizeof words, "lost party p%u", lost);
+    cv_rig_disconnect(rig);
+    cv_process_signal(&rig->trial.daemons[lost], signal_number);
+    CV_EACH_PARTY(party) {
+        if (party != lost)
+            cv_rig_await_log(rig, party, words, 1);
     }
 }
 
 static void bring_back(cv_rig *rig, unsigned lost, int signal_number) {
     if (signal_number == SIGSTOP) {
         cv_process_signal(&rig->trial.daemons[lost], SIGCONT);
-        cv_rig_await_log(rig, lost, "failed", 1);
     } else {
         assert_int_equal(cv_process_wait(&rig->trial.daemons[lost]),
                          signal_number == SIGKILL ? 128 + SIGKILL : 0);
         cv_trial_start(&rig->trial, lost);
     }
-    cv_rig_become(rig, rig->trial.identity_file.text);
 }
 
-static void lose_party(cv_rig *rig, unsigned lost, int signal_number) {
-    char name[8], words[64];
-    (void)snprintf(name, sizeof name, "p%u", lost);
-    (void)snprintf(words, sizeof words, "lost party %s", name);
-    cv_process command = {0};
-    start_endless_command(rig, &command);
-    uint64_t start = uv_hrtime();
-    cv_process_signal(&rig->trial.daemons[lost], signal_number);
-    assert_int_equal(cv_process_wait(&command), 1);
-    assert_contains(cv_process_errors(&command), name);
+/* The job runs again, and says what cut it off. */
+static void survive_loss(cv_rig *rig, unsigned lost, int signal_number) {
+    cv_rig_start(rig);
+    cv_rig_job *job = start_endless_job(rig);
+    lose_party(rig, lost, signal_number);
+    bring_back(rig, lost, signal_number);
     CV_EACH_PARTY(party) {
-        if (party != lost)
-            cv_rig_await_log(rig, party, words, 1);
+        cv_rig_call *call = cv_rig_wait(job, party, true);
+        cv_rig_until(rig, call->job != NULL && call->job->attempt >= 2);
+        assert_int_not_equal(call->job->state, CV_JOB(FAILED));
+        assert_non_null(call->job->failure);
     }
-    assert_in_range((uv_hrtime() - start) / 1000000, 0, PROMISED_MS);
-    cv_process_free(&command);
+    assert_ok(cv_rig_declare(rig, cv_rig_cancellation(job)));
+    cv_rig_expect_state(job, CV_JOB(FAILED));
+    cv_rig_job_free(job);
+    cv_rig_expect_service(rig);
+    cv_rig_stop(rig, SIGTERM);
 }
 
-static void lose_each_party(void **state, int signal_number) {
-    cv_rig *rig = *state;
+static void a_job_outlasts_a_killed_party(void **state) {
     CV_EACH_PARTY(lost) {
-        cv_rig_start(rig);
-        lose_party(rig, lost, signal_number);
-        bring_back(rig, lost, signal_number);
-        cv_rig_expect_service(rig);
-        cv_rig_stop(rig, SIGTERM);
+        survive_loss(*state, lost, SIGKILL);
     }
 }
 
-static void a_killed_party_is_named(void **state) {
-    lose_each_party(state, SIGKILL);
+static void a_job_outlasts_a_stopped_party(void **state) {
+    CV_EACH_PARTY(lost) {
+        survive_loss(*state, lost, SIGTERM);
+    }
 }
 
-static void a_frozen_party_is_named(void **state) {
-    lose_each_party(state, SIGSTOP);
+static void a_job_outlasts_a_frozen_sequencer(void **state) {
+    survive_loss(*state, 0, SIGSTOP);
 }
 
-static void a_stopped_party_is_named(void **state) {
-    lose_each_party(state, SIGTERM);
+static void a_job_outlasts_a_frozen_follower(void **state) {
+    survive_loss(*state, 2, SIGSTOP);
 }
 
-static void a_stopping_party_fails_jobs_at_every_stage(void **state) {
+static void a_stopping_party_ends_calls_at_every_stage(void **state) {
     cv_rig *rig = *state;
     cv_rig_start(rig);
+    cv_rig_job *endless = start_endless_job(rig);
     cv_rig_job *jobs[] = {cv_rig_job_new(rig, 5, 1), cv_rig_job_new(rig, 5, 1),
-                          cv_rig_job_new(rig, 5, 1), cv_rig_job_new(rig, 100000, CV_FOREVER)};
+                          cv_rig_job_new(rig, 5, 1), cv_rig_job_new(rig, 5, 1)};
+    cv_rig_call *call = cv_rig_wait(endless, 0, true);
     cv_rig_send_header(jobs[0], 0);
     cv_rig_propose(jobs[1], 0);
-    cv_rig_propose(jobs[2], 0);
-    cv_rig_send_inputs(jobs[2], 0);
-    cv_rig_submit(jobs[3]);
-    cv_rig_await_log(rig, 0, "started", 1);
-    cv_process_signal(&rig->trial.daemons[0], SIGTERM);
-    CV_EACH_PARTY(party) {
-        cv_rig_expect_failure(jobs[3], party, CV_CODE(CANCELLED), "p0: the daemon is stopping");
-    }
+    cv_rig_stage(jobs[2], 0);
+    cv_rig_half_close(&jobs[2]->calls[0]);
+    cv_rig_stage(jobs[3], 0);
+    cv_process_signal(&rig->trial.daemons[0], SIGINT);
+    assert_fails(cv_rig_verdict(call), CV_ERR_IO, "the daemon is stopping");
     for (size_t k = 0; k < CV_COUNT(jobs); k++) {
-        cv_rig_expect_failure(jobs[k], 0, CV_CODE(CANCELLED), "p0: the daemon is stopping");
+        cv_rig_expect_failure(jobs[k], 0, CV_CODE(IO), "p0: the daemon is stopping");
         cv_rig_job_free(jobs[k]);
     }
+    cv_rig_job_free(endless);
     assert_int_equal(cv_process_wait(&rig->trial.daemons[0]), 0);
 }
 
-static void a_killed_client_ends_its_job(void **state) {
+/* The last byte is never sent, so the file is never finished. */
+static void a_client_that_leaves_in_mid_upload_leaves_nothing(void **state) {
     cv_rig *rig = *state;
     cv_rig_start(rig);
-    cv_process command = {0};
-    start_endless_command(rig, &command);
-    cv_process_free(&command);
-    CV_EACH_PARTY(party) {
-        cv_rig_await_log(rig, party, "the client left", 1);
-    }
+    cv_rig_job *job = cv_rig_put_new(rig, "x", 1500000);
+    cv_rig_propose(job, 0);
+    job->pieces[0][0].size--;
+    cv_rig_send_inputs(job, 0);
+    cv_rig_until(rig, cv_rig_sealed_files(rig, 0, false) == 1);
+    cv_rig_job_free(job);
+    cv_rig_until(rig, cv_rig_sealed_files(rig, 0, false) == 0);
     cv_rig_expect_service(rig);
 }
 
-static void a_client_that_leaves_one_party_ends_the_job_at_all(void **state) {
+static void a_job_goes_on_without_its_client(void **state) {
     cv_rig *rig = *state;
     cv_rig_start(rig);
-    cv_rig_job *job = cv_rig_job_new(rig, 5, CV_FOREVER);
+    cv_rig_job *job = cv_rig_job_new(rig, 5, 500);
     cv_rig_submit(job);
-    cv_rig_await_log(rig, 1, "started", 1);
-    cv_call_cancel(job->calls[1].call);
-    job->calls[1].call = NULL;
-    cv_rig_expect_failure(job, 0, CV_CODE(CANCELLED), "p1: the client left");
-    cv_rig_expect_failure(job, 2, CV_CODE(CANCELLED), "p1: the client left");
+    cv_rig_call *call = cv_rig_wait(job, 1, true);
+    cv_rig_until(rig, call->job != NULL);
+    cv_rig_disconnect(rig);
+    cv_rig_await_log(rig, 1, "done", 1);
+    cv_rig_expect_result(job);
     cv_rig_job_free(job);
-    cv_rig_expect_service(rig);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        CV_RIG_TEST(a_killed_party_is_named),
-        CV_RIG_TEST(a_frozen_party_is_named),
-        CV_RIG_TEST(a_stopped_party_is_named),
-        CV_RIG_TEST(a_stopping_party_fails_jobs_at_every_stage),
-        CV_RIG_TEST(a_killed_client_ends_its_job),
-        CV_RIG_TEST(a_client_that_leaves_one_party_ends_the_job_at_all),
+        CV_RIG_TEST(a_job_outlasts_a_killed_party),
+        CV_RIG_TEST(a_job_outlasts_a_stopped_party),
+        CV_RIG_TEST(a_job_outlasts_a_frozen_sequencer),
+        CV_RIG_TEST(a_job_outlasts_a_frozen_follower),
+        CV_RIG_TEST(a_stopping_party_ends_calls_at_every_stage),
+        CV_RIG_TEST(a_client_that_leaves_in_mid_upload_leaves_nothing),
+        CV_RIG_TEST(a_job_goes_on_without_its_client),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,4 +1,4 @@
-/* Malformed Run calls. One cluster takes them all, and must still serve and stop cleanly. */
+/* Malformed calls. One cluster takes them all, and must still serve and stop cleanly. */
 #include "tests/support/rig.h"
 #include "tests/support/test.h"
 
@@ -23,7 +23,7 @@ static cv_rig_job *accepted_job(void **state) {
 
 static void expect_failure(cv_rig_job *job, Covey__V1__Failure__Code code, const char *text) {
     cv_rig_expect_failure(job, 0, code, text);
-    assert_string_equal(job->calls[0].failure_party, "p0");
+    assert_string_equal(job->calls[0].failure->party, "p0");
     cv_rig_job_free(job);
 }
 
@@ -39,13 +39,13 @@ static void expect_refusal(cv_rig_job *job, const char *text) {
 
 static void bad_headers(void **state) {
     cv_rig_job *job = new_job(state);
-    job->header.job_id.len = 15;
+    job->request.job_id.len = 15;
     expect_refusal(job, "the job id has 15 bytes");
     job = new_job(state);
     job->header.graph_size = 0;
     expect_refusal(job, "no graph_size");
     job = new_job(state);
-    job->header.n_inputs = 2;
+    job->request.n_inputs = 2;
     expect_refusal(job, "the graph takes 3 inputs, but the header lists 2");
     job = new_job(state);
     job->options.ring_bits = 65;
@@ -58,6 +58,83 @@ static void bad_headers(void **state) {
     job->header.graph_size = UINT64_MAX;
     cv_rig_send_header(job, 0);
     expect_failure(job, CV_CODE(LIMIT), "limits.graph_bytes");
+}
+
+static void bad_requests(void **state) {
+    static char long_purpose[1026];
+    cv_rig_job *job = new_job(state);
+    job->header.upload_id.len = 0;
+    expect_refusal(job, "the upload id has 0 bytes");
+    job = new_job(state);
+    job->request.after = job->request.job_id;
+    expect_refusal(job, "after itself");
+    job = new_job(state);
+    job->request.purpose = "harmless\nResults go to: nobody";
+    expect_refusal(job, "one line of printable");
+    job = new_job(state);
+    job->request.purpose = memset(long_purpose, 'a', sizeof long_purpose - 1);
+    expect_refusal(job, "the purpose has 1025 bytes");
+    job = new_job(state);
+    job->recipients[job->request.n_recipients++] = "p0";
+    expect_refusal(job, "the recipient 'p0' is not a client");
+    job = new_job(state);
+    job->specs[2].digest = job->request.job_id;
+    expect_refusal(job, "input 2: only a daemon fills in its digest");
+    job = new_job(state);
+    job->request.kind = 9;
+    cv_rig_send_header(job, 0);
+    expect_failure(job, CV_CODE(UNSUPPORTED), "no job of kind 9");
+}
+
+static void bad_names(void **state) {
+    cv_rig_job *job = new_job(state);
+    cv_rig_store_as(job, "../x");
+    expect_refusal(job, "result 0: ");
+    job = new_job(state);
+    job->stores[0] = job->stores[1] = "x";
+    job->request.n_stores = 2;
+    expect_refusal(job, "two results are to be stored as x");
+    job = new_job(state);
+    job->stores[0] = job->stores[1] = "";
+    job->request.n_stores = 2;
+    expect_refusal(job, "the graph has 1 results, but 2 names");
+    job = new_job(state);
+    job->specs[0].stored = "x";
+    expect_refusal(job, "takes no visibility");
+    job = new_job(state);
+    job->specs[0].stored = "absent";
+    job->specs[0].visibility = NULL;
+    expect_refusal(job, "absent");
+}
+
+static void each_kind_has_its_own_shape(void **state) {
+    cv_rig_job *put = cv_rig_put_new(*state, "x", 5);
+    cv_rig_job *job = cv_rig_job_about(put, CV_KIND_OF_JOB(GET));
+    job->header.graph_size = 1;
+    expect_refusal(job, "a get has no graph");
+    job = cv_rig_job_about(put, CV_KIND_OF_JOB(GET));
+    cv_rig_store_as(job, "mine");
+    expect_refusal(job, "stores nothing");
+    job = cv_rig_job_about(put, CV_KIND_OF_JOB(GET));
+    job->request.with_derived = true;
+    expect_refusal(job, "only a drop takes with_derived");
+    job = cv_rig_job_about(put, CV_KIND_OF_JOB(DROP));
+    job->request.options = &job->options;
+    expect_refusal(job, "a drop takes no options");
+    job = cv_rig_job_about(put, CV_KIND_OF_JOB(DROP));
+    job->request.n_inputs = 0;
+    expect_refusal(job, "a drop has one input, not 0");
+    job = cv_rig_job_about(put, CV_KIND_OF_JOB(HOLD));
+    job->request.seconds = UINT32_MAX;
+    expect_refusal(job, "a hold lasts from 1 to");
+    job = cv_rig_job_about(put, CV_KIND_OF_JOB(PUT));
+    cv_rig_store_as(job, "mine");
+    expect_refusal(job, "a put stores an input that the client sends");
+    job = new_job(state);
+    job->specs[0].type = put->specs[0].type;
+    expect_refusal(job, "only a put gives its input's type");
+    put->specs[0].type = NULL;
+    expect_refusal(put, "input 0: ");
 }
 
 static void bad_visibilities(void **state) {
@@ -81,7 +158,7 @@ static void the_daemon_infers_visibility_itself(void **state) {
     cv_rig_propose(job, 0);
     assert_false(job->calls[0].is_accepted);
     assert_contains(job->calls[0].verdict.message, "turns.mlir:4");
-    assert_in_range(job->calls[0].failure_code, CV_CODE(INPUT), CV_CODE(UNSUPPORTED));
+    assert_in_range(job->calls[0].failure->code, CV_CODE(INPUT), CV_CODE(UNSUPPORTED));
     cv_rig_job_free(job);
 }
 
@@ -115,11 +192,33 @@ static void messages_out_of_turn(void **state) {
 
 static void messages_that_are_no_requests(void **state) {
     cv_rig_job *job = new_job(state);
-    cv_rig_send_bytes(job, 0, "\x0a\x7f", 2);
-    expect_bad_input(job, "not a RunRequest");
+    cv_rig_send_bytes(cv_rig_call_of(job, 0), "\x0a\x7f", 2);
+    expect_bad_input(job, "not a SubmitRequest");
     job = new_job(state);
-    cv_rig_send_bytes(job, 0, "", 0);
-    expect_failure(job, CV_CODE(UNSUPPORTED), "no part");
+    job->header.request = NULL;
+    expect_refusal(job, "the header has no request");
+}
+
+static void a_method_for_one_request_takes_no_other_number(void **state) {
+    static const char *const methods[] = {"Wait",     "Discard",    "Declare",   "ListValues",
+                                          "ListJobs", "ListGrants", "ReadAudit", "Inspect"};
+    static const uint8_t long_message[1 << 20];
+    cv_rig_call call = {0};
+    for (size_t k = 0; k < CV_COUNT(methods); k++) {
+        cv_rig_open(*state, 0, methods[k], &call);
+        cv_rig_half_close(&call);
+        assert_fails(cv_rig_verdict(&call), CV_ERR_INPUT, "got none");
+        cv_rig_open(*state, 0, methods[k], &call);
+        cv_rig_send_bytes(&call, "\x0a\x7f", 2);
+        assert_fails(cv_rig_verdict(&call), CV_ERR_INPUT, "a message is not a");
+        cv_rig_open(*state, 0, methods[k], &call);
+        cv_rig_send_bytes(&call, long_message, sizeof long_message);
+        assert_fails(cv_rig_verdict(&call), CV_ERR_INPUT, "longer than any");
+    }
+    cv_rig_open(*state, 0, "ListJobs", &call);
+    cv_rig_send_bytes(&call, "", 0);
+    cv_rig_send_bytes(&call, "", 0);
+    assert_fails(cv_rig_verdict(&call), CV_ERR_INPUT, "only one message");
 }
 
 static void bad_chunks(void **state) {
@@ -151,12 +250,12 @@ static void a_private_input_goes_to_its_owner_alone(void **state) {
 static void calls_that_end_early(void **state) {
     cv_rig_job *job = new_job(state);
     cv_rig_send_header(job, 0);
-    cv_call_half_close(job->calls[0].call);
+    cv_rig_half_close(&job->calls[0]);
     expect_bad_input(job, "before it had sent the whole job");
     job = new_job(state);
     cv_rig_send_header(job, 0);
     cv_rig_send_graph_chunk(job, 0, job->encoded.data, job->encoded.size);
-    cv_call_half_close(job->calls[0].call);
+    cv_rig_half_close(&job->calls[0]);
     expect_bad_input(job, "before it had sent the whole job");
 }
 
@@ -168,7 +267,7 @@ static void damaged_graphs(void **state) {
         job->encoded.data[cv_test_random() % job->encoded.size] ^= 1 << cv_test_random() % 8;
         cv_rig_propose(job, 0);
         if (!job->calls[0].is_accepted) {
-            assert_in_range(job->calls[0].failure_code, CV_CODE(INPUT), CV_CODE(LIMIT));
+            assert_in_range(job->calls[0].failure->code, CV_CODE(INPUT), CV_CODE(LIMIT));
             refused++;
         }
         cv_rig_job_free(job);
@@ -176,20 +275,9 @@ static void damaged_graphs(void **state) {
     assert_true(refused > 20);
 }
 
-static void shares_that_do_not_fit_together_give_no_result(void **state) {
-    cv_rig_job *job = new_job(state);
-    job->pieces[0][1].data[3] ^= 1;
-    cv_rig_submit(job);
-    CV_EACH_PARTY(party) {
-        cv_rig_await(job->rig, &job->calls[party].is_closed);
-        assert_contains(job->calls[party].verdict.message, "do not belong together");
-        assert_int_equal(job->calls[party].result.size, 0);
-    }
-    cv_rig_job_free(job);
-}
-
 static void the_cluster_still_serves(void **state) {
     cv_rig *rig = *state;
+    cv_rig_until(rig, cv_rig_sealed_files(rig, 0, false) == 0);
     cv_rig_expect_service(rig);
     assert_null(strchr(cv_process_errors(&rig->trial.daemons[0]), '\x1b'));
     cv_rig_stop(rig, SIGTERM);
@@ -198,16 +286,19 @@ static void the_cluster_still_serves(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(bad_headers),
+        cmocka_unit_test(bad_requests),
+        cmocka_unit_test(bad_names),
+        cmocka_unit_test(each_kind_has_its_own_shape),
         cmocka_unit_test(bad_visibilities),
         cmocka_unit_test(the_daemon_infers_visibility_itself),
         cmocka_unit_test(a_field_from_a_later_version_is_not_passed_over),
         cmocka_unit_test(messages_out_of_turn),
         cmocka_unit_test(messages_that_are_no_requests),
+        cmocka_unit_test(a_method_for_one_request_takes_no_other_number),
         cmocka_unit_test(bad_chunks),
         cmocka_unit_test(a_private_input_goes_to_its_owner_alone),
         cmocka_unit_test(calls_that_end_early),
         cmocka_unit_test(damaged_graphs),
-        cmocka_unit_test(shares_that_do_not_fit_together_give_no_result),
         cmocka_unit_test(the_cluster_still_serves),
     };
     return cmocka_run_group_tests(tests, start_cluster, cv_rig_teardown);

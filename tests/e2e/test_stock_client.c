@@ -22,7 +22,7 @@ static cv_path party_word(cv_rig *rig, unsigned number) {
     return word;
 }
 
-static void grpcio_describes_and_runs_a_job(void **state) {
+static void grpcio_puts_approves_computes_and_fetches(void **state) {
     const char *python = getenv("COVEY_TEST_PYTHON");
     if (python == NULL || python[0] == 0) {
         print_message("Set COVEY_TEST_PYTHON to a Python that has grpcio and grpcio-tools.\n");
@@ -35,7 +35,7 @@ static void grpcio_describes_and_runs_a_job(void **state) {
     cv_path parties[] = {party_word(rig, 0), party_word(rig, 1), party_word(rig, 2)};
     cv_process client = {0};
     if (cv_process_run(&client,
-                       CV_WORDS(python, "tests/e2e/stock_client.py", rig->trial.identity_file.text,
+                       CV_WORDS(python, "tests/e2e/stock_client.py", rig->trial.folder.text,
                                 graph.text, parties[0].text, parties[1].text, parties[2].text)))
         cv_test_fail("the client failed:\n%s", cv_process_errors(&client));
     assert_contains(cv_process_output(&client), "as expected");
@@ -43,6 +43,6 @@ static void grpcio_describes_and_runs_a_job(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {CV_RIG_TEST(grpcio_describes_and_runs_a_job)};
+    const struct CMUnitTest tests[] = {CV_RIG_TEST(grpcio_puts_approves_computes_and_fetches)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
