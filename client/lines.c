@@ -24,6 +24,7 @@ struct cv_lines {
     atomic_bool is_interrupted;
     cv_tls *tls;
     cv_channel *channels[CV_MAX_PARTIES];
+    bool is_hasty[CV_MAX_PARTIES]; /* the channel has no patience */
     unsigned errands;
     uint64_t left_at;
     sigset_t mask_before;
@@ -97,12 +98,21 @@ static void catch_up(cv_lines *lines) {
         uv_run(&lines->loop, UV_RUN_NOWAIT);
 }
 
+static void hang_up_on(cv_lines *lines, unsigned party) {
+    cv_channel_close(lines->channels[party]);
+    lines->channels[party] = NULL;
+    lines->is_hasty[party] = false;
+}
+
 static void hang_up(cv_lines *lines) {
-    for (unsigned party = 0; party < CV_MAX_PARTIES; party++) {
-        cv_channel_close(lines->channels[party]);
-        lines->channels[party] = NULL;
-    }
+    for (unsigned party = 0; party < CV_MAX_PARTIES; party++)
+        hang_up_on(lines, party);
     lines->errands = 0;
+}
+
+void cv_lines_redial_once(cv_lines *lines, unsigned party) {
+    hang_up_on(lines, party);
+    lines->is_hasty[party] = true;
 }
 
 static sigset_t only_sigpipe(void) {
@@ -132,6 +142,9 @@ cv_status cv_lines_enter(cv_lines *lines) {
     hold_sigpipe(lines);
     if (cv_lines_now(lines) - lines->left_at > STALE_MS)
         hang_up(lines);
+    for (unsigned party = 0; party < CV_MAX_PARTIES; party++)
+        if (lines->is_hasty[party])
+            hang_up_on(lines, party);
     catch_up(lines);
     return CV_OK;
 }
@@ -178,7 +191,8 @@ void cv_call_abandon(cv_call **call) {
 cv_status cv_lines_call(cv_lines *lines, unsigned party, const cv_call_plan *plan, cv_call **out) {
     cv_channel **channel = &lines->channels[party];
     if (*channel == NULL)
-        CV_TRY(cv_channel_new(lines->tls, party, PATIENCE_MS, channel));
+        CV_TRY(
+            cv_channel_new(lines->tls, party, lines->is_hasty[party] ? 0 : PATIENCE_MS, channel));
     char path[64];
     (void)snprintf(path, sizeof path, "/covey.v1.Daemon/%s", plan->method);
     CV_TRY(cv_channel_call(*channel, path, plan->timeout_ms, plan->events, plan->context, out));

@@ -34,6 +34,10 @@ typedef struct cv_call_plan {
 
 cv_status cv_lines_call(cv_lines *lines, unsigned party, const cv_call_plan *plan, cv_call **out);
 
+/* For a party that is known to be down, and has no call open: until the lines are next entered, a
+ * call to it makes one try to connect instead of many. */
+void cv_lines_redial_once(cv_lines *lines, unsigned party);
+
 /* Sends a request whose answer nobody waits for, and whose failure nobody hears of. */
 void cv_lines_send_errand(cv_lines *lines, unsigned party, const char *method,
                           const ProtobufCMessage *request);

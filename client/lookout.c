@@ -7,7 +7,7 @@
 #include "proto/message.h"
 
 enum {
-    REDIAL_MS = 100,
+    REDIAL_MS = 200,
     PROBE_MS = 500,
     SILENCE_MS = 3250, /* that net/grpc/channel.h lets pass before a silent party is lost */
     MOST_BROKEN_FETCHES = 3,
@@ -77,6 +77,9 @@ static void call(cv_lookout *lookout) {
     static const cv_call_events events = {.message = on_message, .closed = on_closed};
     cv_receipt *receipt = &lookout->receipt;
     cv_receipt_clear(receipt);
+    cv_call_abandon(&lookout->probe);
+    if (lookout->lost_at != 0)
+        cv_lines_redial_once(lookout->lines, receipt->party);
     Covey__V1__WaitRequest request = COVEY__V1__WAIT_REQUEST__INIT;
     request.job_id = cv_id_field(receipt->id);
     request.fetch = receipt->expected != NULL;

@@ -87,7 +87,10 @@ cv_status cv_standing_read(const cv_member *speaker, const cv_id *id, const Cove
         return CV_OK;
     if (job->failure == NULL)
         return cv_protocol_broken(speaker, "a failure without a cause");
-    return cv_failure_hear(speaker, job->failure, out_weight);
+    cv_status status = cv_failure_hear(speaker, job->failure, out_weight);
+    if (job->failure->party[0] != 0)
+        return status;
+    return CV_FAIL(status, "job %s has failed, %s", cv_id_short(id).text, cv_message());
 }
 
 bool cv_standing_has_succeeded(const cv_standing *standing) {

@@ -179,7 +179,7 @@ covey_status covey_job_set_recipients(covey_job *job, const char *const *clients
 covey_status covey_job_set_purpose(covey_job *job, const char *text);
 
 /* Joins the bundle of an earlier job of this client, by its id or a unique start of it: this job
- * reads what the bundle stores, and one approval covers all. NULL joins none. */
+ * reads what the bundle stores, and its approval covers all. NULL joins none. */
 covey_status covey_job_set_after(covey_job *job, const char *id);
 
 /* Makes each submission with this text the same job. 32 hexadecimal digits are the id itself, and

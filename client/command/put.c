@@ -26,8 +26,7 @@ static const char get_help[] =
     "overwrite it meanwhile.\n"
     "\n"
     "Options:\n" CV_TARGET_HELP "  --out PATH         write it to PATH if that ends in .npy, and "
-                                "else to PATH/0.npy\n" CV_TO_HELP CV_REQUEST_HELP CV_WAITING_HELP
-    "\n"
+    "else to PATH/0.npy\n" CV_TO_HELP CV_REQUEST_HELP CV_WAITING_HELP "\n"
     "Examples:\n"
     "  covey get weights --out weights.npy --purpose 'to publish the model'\n"
     "  covey get @weights --after 3f0c9a --no-wait\n";

@@ -44,18 +44,27 @@ static void print_log_line(void *context, const char *party, const char *line) {
     (void)fprintf(stderr, "%s: %s\n", party, line);
 }
 
+static void print_obstacle(cv_sitting *sitting, const char *obstacle) {
+    if (strcmp(obstacle, sitting->obstacle) == 0)
+        return;
+    (void)snprintf(sitting->obstacle, sizeof sitting->obstacle, "%s", obstacle);
+    if (strstr(obstacle, "awaits the consent") != NULL)
+        (void)fprintf(stderr, "covey: %s; approvers see it with `covey show %.*s`\n", obstacle,
+                      CV_SHORT_ID_DIGITS, covey_job_id(sitting->job));
+    else
+        (void)fprintf(stderr, "covey: %s\n", obstacle);
+}
+
 /* A job that nothing holds up says nothing. */
 static void print_progress(void *context, covey_state state, const char *obstacle) {
     cv_sitting *sitting = context;
-    const char *id = covey_job_id(sitting->job);
-    if (obstacle != NULL && strstr(obstacle, "awaits the consent") != NULL)
-        (void)fprintf(stderr, "covey: %s; approvers see it with `covey show %.*s`\n", obstacle,
-                      CV_SHORT_ID_DIGITS, id);
-    else if (obstacle != NULL)
-        (void)fprintf(stderr, "covey: %s\n", obstacle);
-    else if (sitting->is_held_up && state == COVEY_STATE_RUNNING)
-        (void)fprintf(stderr, "covey: job %.*s is running\n", CV_SHORT_ID_DIGITS, id);
-    sitting->is_held_up = obstacle != NULL || (sitting->is_held_up && state < COVEY_STATE_RUNNING);
+    if (obstacle != NULL) {
+        print_obstacle(sitting, obstacle);
+    } else if (sitting->obstacle[0] != 0 && state == COVEY_STATE_RUNNING) {
+        sitting->obstacle[0] = 0;
+        (void)fprintf(stderr, "covey: job %.*s is running\n", CV_SHORT_ID_DIGITS,
+                      covey_job_id(sitting->job));
+    }
 }
 
 static void listen_to_job(cv_sitting *sitting) {

@@ -7,7 +7,7 @@
 #include "client/command/recipe.h"
 #include "client/command/target.h"
 
-/* Owns what it points to, but for the words. */
+/* One use of such a command. It owns what it points to, but for the words. */
 typedef struct cv_sitting {
     const cv_command *command;
     cv_target target;
@@ -22,7 +22,7 @@ typedef struct cv_sitting {
     covey_job *job;
     covey_cluster *cluster;
     double seconds;
-    bool is_held_up;
+    char obstacle[CV_MESSAGE_SIZE]; /* the last that was printed, until the job runs */
     cv_arena arena;
 } cv_sitting;
 
@@ -32,9 +32,9 @@ typedef struct cv_sitting {
         {"--after", .text = &(sitting)->after}, {                                      \
         "--id", .text = &(sitting)->id                                                 \
     }
-#define CV_REQUEST_HELP                                                                        \
-    "  --purpose TEXT     why you ask, for the owners whose consent is needed\n"               \
-    "  --after ID         join the bundle of your earlier job ID, which one approval covers\n" \
+#define CV_REQUEST_HELP                                                                      \
+    "  --purpose TEXT     why you ask, for the owners whose consent is needed\n"             \
+    "  --after ID         follow your earlier job ID; approving this one then covers both\n" \
     "  --id TEXT          make every repeat with this TEXT the same job\n"
 #define CV_TO_HELP "  --to CLIENT,...    who may fetch what is released (default: you)\n"
 #define CV_TIMEOUT_HELP \

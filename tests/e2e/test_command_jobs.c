@@ -138,7 +138,7 @@ static void a_wait_outlasts_a_restart_of_every_party(void **state) {
     cv_trial_stop(&trial, 0, SIGKILL);
     cv_trial_stop(&trial, 1, SIGKILL);
     cv_trial_start_all(&trial);
-    cv_expect_printed(SQUARES, RUN(input.text, input.text)); /* so the parties have met again */
+    cv_expect_job_id(SUBMIT(input.text, input.text)); /* which takes the parties' meeting again */
     cv_expect_exit(0, "", COVEY("approve", id.text, AS_OWNER));
     assert_int_equal(cv_process_wait(&command), 0);
     assert_string_equal(cv_process_output(&command), SQUARES);
