@@ -124,7 +124,7 @@ covey_status covey_cluster_throwaway(const char *coveyd_path, covey_cluster **ou
 size_t covey_cluster_party_count(const covey_cluster *cluster);
 const char *covey_cluster_party_name(const covey_cluster *cluster, size_t index);
 
-/* Ends the holds that this client's organisation has on a stored value. */
+/* Ends this client's holds on a stored value, or if it is an approver, its organisation's. */
 covey_status covey_cluster_release(covey_cluster *cluster, const char *name);
 
 /* Ends the submitting or waiting that is under way on this cluster, or else the next. Any thread or

@@ -20,7 +20,8 @@ static const char hold_help[] =
 static const char release_help[] =
     "Usage: covey release NAME [OPTION...]\n"
     "\n"
-    "Ends the holds that your organisation has on a stored value, so that its writers go on.\n"
+    "Ends your holds on a stored value, so that its writers go on. An approver ends all those of\n"
+    "its organisation.\n"
     "\n"
     "Options:\n" CV_TARGET_HELP "\n"
     "Example:\n"
@@ -52,7 +53,7 @@ static cv_status release_steps(cv_sitting *sitting, cv_words words) {
     const char *name = cv_value_word(words.at[0]);
     CV_TRY(cv_target_connect(&cv_command_release, &sitting->target, &sitting->cluster));
     CV_TRY_PUBLIC(covey_cluster_release(sitting->cluster, name));
-    (void)printf("ended your organisation's holds on @%s\n", name);
+    (void)printf("ended your holds on @%s\n", name);
     return CV_OK;
 }
 
