@@ -109,6 +109,18 @@ static void metrics_count_what_happened(void **state) {
     assert_true(strstr(page, "marked-name") == NULL && strstr(page, "analyst") == NULL);
 }
 
+static void a_lost_file_shows_as_a_value_in_trouble(void **state) {
+    cv_plant *plant = *state;
+    cv_plant_start(plant);
+    cv_plant_expect(plant, "op0", 0, "", CV_WORDS("put", "x", plant->three.text));
+    assert_int_equal(cv_trial_stop(&plant->trial, 1, SIGTERM), 0);
+    cv_path sealed = cv_path_in(&plant->trial.folder, "p1.data/sealed");
+    cv_folder_remove(&sealed);
+    cv_trial_start(&plant->trial, 1);
+    cv_plant_await_metric(plant, 1, "covey_values_in_trouble", 1);
+    cv_plant_await_metric(plant, 0, "covey_values_in_trouble", 0);
+}
+
 static void odd_requests_get_short_answers(void **state) {
     cv_plant *plant = *state;
     cv_trial_start(&plant->trial, 0);
@@ -153,6 +165,7 @@ int main(void) {
         CV_PLANT_TEST(an_unknown_service_is_named_as_such),
         CV_PLANT_TEST(a_site_with_no_port_and_a_long_path_can_be_asked),
         CV_PLANT_TEST(metrics_count_what_happened),
+        CV_PLANT_TEST(a_lost_file_shows_as_a_value_in_trouble),
         CV_PLANT_TEST(odd_requests_get_short_answers),
         CV_PLANT_TEST(idle_scrapers_make_room_for_others),
         CV_PLANT_TEST(a_metrics_port_that_is_taken_stops_the_start),
