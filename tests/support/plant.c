@@ -133,12 +133,15 @@ void cv_plant_expect(cv_plant *plant, const char *client, int status, const char
     assert_contains(said, part);
 }
 
-cv_job_name cv_plant_submit(cv_plant *plant, const cv_path *program) {
+cv_job_name cv_plant_ask_for(cv_plant *plant, const char *client, const char *const *words) {
     cv_job_name name;
-    cv_plant_expect(plant, "analyst", 0, "\n",
-                    CV_WORDS("submit", program->text, plant->three.text));
+    cv_plant_expect(plant, client, 0, "\n", words);
     assert_int_equal(sscanf(cv_process_output(&plant->command), "%63s", name.text), 1);
     return name;
+}
+
+cv_job_name cv_plant_submit(cv_plant *plant, const cv_path *program) {
+    return cv_plant_ask_for(plant, "analyst", CV_WORDS("submit", program->text, plant->three.text));
 }
 
 int cv_plant_connect(const cv_plant *plant, unsigned party) {

@@ -45,6 +45,9 @@ typedef struct cv_job_name {
     char text[64];
 } cv_job_name;
 
+/* Runs a command that prints a job's id. */
+cv_job_name cv_plant_ask_for(cv_plant *plant, const char *client, const char *const *words);
+
 /* As the analyst, with `three` as the input. */
 cv_job_name cv_plant_submit(cv_plant *plant, const cv_path *program);
 
