@@ -23,14 +23,23 @@ static bool is_needed(const cv_holding *holding, const cv_job_record *job) {
            job->state != CV_JOB(FAILED);
 }
 
-static void warn_of_missing_shares(const cv_job_record *job) {
+/* A party that replays the commit of a job that it has no record of running has been restored. */
+static cv_status note_missing_shares(cv_site *site, const cv_job_record *job) {
     const Covey__V1__JobRequest *request = job->terms->manifest->request;
-    for (size_t i = 0; i < request->n_stores; i++)
-        if (request->stores[i][0] != 0)
-            cv_log(CV_LOG_WARNING,
-                   "job %s stored @%s, of which this party has no share; was it restored from an "
-                   "older backup?",
-                   cv_id_short(&job->id).text, request->stores[i]);
+    for (size_t i = 0; i < request->n_stores; i++) {
+        if (request->stores[i][0] == 0)
+            continue;
+        cv_holding missing = {.kind = CV_HOLDING_VALUE,
+                              .job = job->id,
+                              .name = request->stores[i],
+                              .attempt = job->attempt,
+                              .trouble =
+                                  "missing at this party, as after a restore from an older backup"};
+        CV_TRY(cv_holdings_add(site->holdings, &missing));
+        cv_log(CV_LOG_WARNING, "job %s stored @%s, of which this party has no share",
+               cv_id_short(&job->id).text, missing.name);
+    }
+    return CV_OK;
 }
 
 static cv_status tidy_job(cv_site *site, const cv_id *id, cv_arena *arena) {
@@ -45,9 +54,7 @@ static cv_status tidy_job(cv_site *site, const cv_id *id, cv_arena *arena) {
         else
             CV_TRY(cv_holdings_remove(site->holdings, &holdings.at[i]));
     }
-    if (job->state == CV_JOB(DONE) && !has_kept)
-        warn_of_missing_shares(job);
-    return CV_OK;
+    return job->state == CV_JOB(DONE) && !has_kept ? note_missing_shares(site, job) : CV_OK;
 }
 
 static cv_status erase_version(cv_site *site, const Covey__V1__Version *version, cv_arena *arena) {

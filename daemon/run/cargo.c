@@ -36,7 +36,7 @@ static cv_status find_share(cv_cargo *cargo, const Covey__V1__Version *version, 
     CV_TRY(cv_id_read(version->job_id, "version", &writer));
     CV_TRY(cv_holdings_find(cargo->site->holdings, CV_HOLDING_VALUE, &writer, version->name,
                             &cargo->arena, out));
-    CV_REQUIRE(*out != NULL, CV_ERR_DAMAGED,
+    CV_REQUIRE(*out != NULL && (*out)->has_file, CV_ERR_DAMAGED,
                "this party has no share of @%s, as after a restore from an older backup; put or "
                "compute the value again",
                version->name);

@@ -32,19 +32,12 @@ static cv_status serve(cv_visit *visit, cv_status (*make_page)(listing *self)) {
 /* The ledger says which version exists, and the holdings whether this party has its piece. */
 static cv_status add_local_facts(cv_visit *visit, Covey__V1__ValueInfo *value) {
     cv_id id;
-    cv_job_record *job;
     cv_holding *holding;
     CV_TRY(cv_id_read(value->version->job_id, "id of a version", &id));
-    CV_TRY(cv_ledger_find_job(visit->site->ledger, &id, &visit->scratch, &job));
     CV_TRY(cv_holdings_find(visit->site->holdings, CV_HOLDING_VALUE, &id, value->version->name,
                             &visit->arena, &holding));
-    if (holding == NULL || job == NULL || holding->attempt != job->attempt) {
-        value->trouble = "missing at this party, as after a restore from an older backup";
-    } else {
-        value->size = holding->size;
-        value->trouble = holding->trouble != NULL ? (char *)holding->trouble : "";
-    }
-    cv_arena_free(&visit->scratch);
+    value->size = holding != NULL ? holding->size : 0;
+    value->trouble = holding != NULL ? (char *)holding->trouble : "missing from the catalogue";
     return CV_OK;
 }
 
