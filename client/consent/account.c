@@ -55,6 +55,9 @@ static void add_stored_input(cv_page *page, const cv_proposal *job, size_t index
                 cv_say_short_id(page, version->job_id),
                 cv_say_names(page, version->owners, version->n_owners),
                 cv_say_shape(page, version->type), cv_say_who_sees(page, version->visibility));
+    if (cv_is_among(job->manifest->organisation, version->owners, version->n_owners))
+        cv_page_add(
+            page, "    The submitter's organisation owns it, and may have chosen what it holds.\n");
 }
 
 static void add_sent_input(cv_page *page, const cv_exhibit *exhibit, size_t index) {

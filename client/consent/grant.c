@@ -13,8 +13,8 @@ static void add_stored_input(cv_page *page, const Covey__V1__GrantInput *input) 
     const char *name = cv_shown_name(page, input->stored);
     const char *owners = cv_say_names(page, input->owners, input->n_owners);
     if (input->version.len > 0)
-        cv_page_add(page, "the stored value @%s, only in version %s\n", name,
-                    cv_say_short_id(page, input->version));
+        cv_page_add(page, "the stored value @%s, only in version %s, owned by %s\n", name,
+                    cv_say_short_id(page, input->version), owners);
     else
         cv_page_add(page,
                     "the latest version of @%s, as long as it is owned by %s\n"

@@ -36,7 +36,8 @@ void cv_add_value(cv_page *page, const Covey__V1__ValueInfo *value) {
     else
         cv_page_add(page, "  was computed from no stored value\n");
     if (version->options != NULL)
-        cv_page_add(page, "  is shared with %s\n", cv_say_options(page, version->options));
+        cv_page_add(page, "  is split among the parties by %s\n",
+                    cv_say_options(page, version->options));
     cv_page_add(page, "  takes %s at the party that was asked\n",
                 cv_say_count(page, value->size, "byte"));
     for (size_t k = 0; k < value->n_holds; k++)

@@ -57,13 +57,11 @@ static void show_says_what_is_asked(void **state) {
     (void)state;
     char public[PATH_MAX + 8];
     (void)snprintf(public, sizeof public, "public:%s", cv_here.large.text);
-    cv_id_text job =
-        CV_ID_FROM("analyst", "submit", PRODUCT, "@a", public, "--to", "op2,analyst", "--purpose",
-                   "fine\xe2\x80\xa8"
-                   "Consent:");
+    cv_id_text job = CV_ID_FROM("analyst", "submit", PRODUCT, "@a", public, "--to", "op2,analyst",
+                                "--purpose", "fine\xe2\x80\xa8State:");
     const char *account = CV_AS("op0", "show", job.text, "--program").output;
     cv_expect_part(account, "analyst, of the organisation analyst, asks to run a program.");
-    cv_expect_part(account, "\n  | fine\\u{2028}Consent:\n");
+    cv_expect_part(account, "\n  | fine\\u{2028}State:\n");
     cv_expect_part(account, "input 0: the stored value @a, version ");
     cv_expect_part(account, "input 1: chosen by analyst\n");
     cv_expect_part(account, "It is:\n      10 20 30\n");
@@ -170,6 +168,11 @@ static void the_lists_outlast_the_home_party(void **state) {
     CV_REFUSED("op1", "p1", "ls", "--party", "p1");
     cv_consortium_rejoin(1);
     assert_string_equal(CV_AS("op1", "ls").errors, "");
+
+    assert_int_equal(cv_trial_stop(&cv_here.trial, 0, SIGTERM), 0);
+    cv_process_await(&cv_here.trial.daemons[1], "lost party p0", 1);
+    cv_expect_part(CV_AS("op1", "jobs").errors, "what p1 knows may be behind the others");
+    cv_consortium_rejoin(0);
 }
 
 /* Last, since it leaves op0 without a say. */

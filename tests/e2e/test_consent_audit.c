@@ -1,4 +1,4 @@
-/* `covey audit` and `covey ls` on real daemons, one of whose folders is meddled with. */
+/* `covey audit`, `approve` and `ls` on real daemons, one of whose folders is meddled with. */
 #include <glob.h>
 #include <jansson.h>
 #include <signal.h>
@@ -130,6 +130,30 @@ static void a_log_of_another_ledger_disagrees_with_the_others(void **state) {
     expect_finding("the audit logs of p1 and p0: they disagree about entry", CV_WORDS("audit"));
 }
 
+static void a_long_log_is_read_to_its_end(void **state) {
+    (void)state;
+    meddle_with_p1(
+        "WITH RECURSIVE more (n) AS (SELECT max(number) + 1 FROM audit UNION ALL "
+        "SELECT n + 1 FROM more WHERE n < 3000) "
+        "INSERT INTO audit SELECT n, 0, 'p1', 'filled', 'the line ' || n, 0, x'', x'' FROM more",
+        true);
+    const char *log = CV_AS("op1", "audit").output;
+    cv_expect_part(log, "| the line 3000\n");
+    cv_expect_part(log, "its chain of hashes is intact");
+}
+
+static void nothing_is_signed_while_the_parties_show_different_terms(void **state) {
+    (void)state;
+    cv_id_text job =
+        CV_ID_FROM("analyst", "submit", cv_here.total.text, "@a", "--purpose", "for sale");
+    meddle_with_p1(
+        "UPDATE terms SET message = CAST(replace(message, 'for sale', 'for good') AS BLOB)", false);
+    cv_expect_part(CV_AS("op0", "show", job.text, "--party", "p1").output, "| for good\n");
+    CV_REFUSED("op0", "do not have the same terms", "approve", job.text, "--party", "p1");
+    CV_REFUSED("op0", "p0 and p1 do not have the same terms", "approve", job.text);
+    cv_expect_awaiting(job, "p0");
+}
+
 static void ls_names_the_party_that_lost_a_share(void **state) {
     (void)state;
     assert_int_equal(cv_trial_stop(&cv_here.trial, 2, SIGTERM), 0);
@@ -144,15 +168,21 @@ static void ls_names_the_party_that_lost_a_share(void **state) {
     cv_expect_part(CV_AS("analyst", "show", "@a").errors, "WARNING: p2 cannot use @a:\n");
 }
 
-#define TEST(function) cmocka_unit_test_setup_teardown(function, set_up, cv_consortium_tear_down)
+/* For a test that needs an untouched log, and spoils it. */
+#define ALONE(function) cmocka_unit_test_setup_teardown(function, set_up, cv_consortium_tear_down)
 
 int main(void) {
-    const struct CMUnitTest tests[] = {
-        TEST(each_party_records_who_asked_consented_and_received),
-        TEST(a_changed_record_breaks_the_chain),
-        TEST(a_rewritten_or_shortened_log_loses_its_old_head),
-        TEST(a_log_of_another_ledger_disagrees_with_the_others),
-        TEST(ls_names_the_party_that_lost_a_share),
+    const struct CMUnitTest together[] = {
+        cmocka_unit_test(each_party_records_who_asked_consented_and_received),
+        cmocka_unit_test(nothing_is_signed_while_the_parties_show_different_terms),
+        cmocka_unit_test(ls_names_the_party_that_lost_a_share),
+        cmocka_unit_test(a_long_log_is_read_to_its_end),
+        cmocka_unit_test(a_changed_record_breaks_the_chain),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    const struct CMUnitTest alone[] = {
+        ALONE(a_rewritten_or_shortened_log_loses_its_old_head),
+        ALONE(a_log_of_another_ledger_disagrees_with_the_others),
+    };
+    int failures = cmocka_run_group_tests(together, set_up, cv_consortium_tear_down);
+    return failures + cmocka_run_group_tests(alone, NULL, NULL);
 }

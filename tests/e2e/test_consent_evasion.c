@@ -50,6 +50,7 @@ static void a_result_belongs_to_all_who_fed_it(void **state) {
     cv_expect_awaiting(CV_ID_FROM("analyst", "put", "mixed", SMALL, "--no-wait"), "p0");
 
     job = CV_ID_FROM("analyst", "submit", PRODUCT, "@mixed", "@b", "--store", "further");
+    cv_expect_part(CV_AS("op1", "show", job.text).output, "may have chosen what it holds");
     CV_AS("op0", "approve", job.text);
     CV_AS("op1", "approve", job.text);
     CV_AS("analyst", "wait", job.text);
