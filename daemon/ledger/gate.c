@@ -70,17 +70,15 @@ static cv_status verify_approval(gate *at, uint64_t position, const char *organi
 static cv_status verify_grant(gate *at, const cv_backer *backer) {
     cv_grant_row row;
     Covey__V1__Statement *statement;
-    cv_id_text name = cv_id_short(&backer->grant);
     CV_TRY(cv_grants_require(at->step, &backer->grant, &row));
-    CV_TRY(cv_annotate(verify(at, row.position, backer->organisation, &statement), "grant %s",
-                       name.text));
+    CV_TRY(verify(at, row.position, backer->organisation, &statement));
     DEMAND(at->step, statement->kind_case == COVEY__V1__STATEMENT__KIND_GRANT,
            "what %s signed is no grant", statement->signer);
     const char *mismatch = cv_grants_mismatch(statement->grant, &at->job);
-    DEMAND(at->step, mismatch == NULL, "grant %s is for %s", name.text, mismatch);
+    DEMAND(at->step, mismatch == NULL, "it is for %s", mismatch);
     uint64_t now = cv_now(), expires = statement->grant->expires;
     DEMAND(at->step, now < expires || now - expires < CLOCK_TOLERANCE_MS,
-           "grant %s expired at %s by this party's clock", name.text, cv_time_name(expires).text);
+           "it expired at %s by this party's clock", cv_time_name(expires).text);
     return CV_OK;
 }
 
@@ -107,7 +105,7 @@ static cv_status require_consent(gate *at, const char *organisation) {
     }
     const cv_backer *backer = cv_backing_of(&at->backing, organisation);
     if (backer != NULL && backer->basis == CV_BASIS_SPENT_GRANT)
-        return verify_grant(at, backer);
+        return cv_annotate(verify_grant(at, backer), "grant %s", cv_id_short(&backer->grant).text);
     return CV_ERR_DENIED;
 }
 

@@ -57,8 +57,7 @@ bool cv_step_take_refusal(cv_step *step);
 
 /* Points `pointer` at `count` zeroed items in the step's arena, or returns the failure. */
 #define CV_ALLOCATE(step, pointer, count) \
-    CV_REQUIRE_MEMORY((pointer) =         \
-                          cv_arena_alloc((step)->arena, CV_MAX(count, 1), sizeof *(pointer)))
+    CV_REQUIRE_MEMORY((pointer) = cv_arena_alloc((step)->arena, count, sizeof *(pointer)))
 
 /* Of a field whose size has been checked. */
 cv_id cv_id_in(ProtobufCBinaryData field);

@@ -466,8 +466,8 @@ static void the_audit_log_says_it_in_plain_words(void **state) {
     desk_approve("op0", job);
     desk_run(job);
     const char *const parts[] = {
-        "analyst of analyst asks to run graph 000000000000 on @a, storing @a, releasing results to "
-        "op2; purpose: a study op0 approved: ?[2J\n",
+        "analyst of analyst asks to run graph 000000000000 on @a, storing @a, ",
+        "releasing results to op2; purpose: a study op0 approved: ?[2J\n",
         "op0 approved: op0 approves job ",
         "starts attempt 1, with the consent of p0\n",
         "of @a, which belonged to p0\n",

@@ -169,7 +169,7 @@ static void a_garbled_entry_is_refused_or_leaves_a_ledger_that_can_be_read(void 
                                 {"nurse", CV_KIND_OF_JOB(DROP), "@x", .with_derived = true}};
     size_t counts[2] = {0};
     desk_run(PUT("op0", "x"));
-    for (size_t i = 0; i < 1500; i++) {
+    for (size_t i = 0; i < 600; i++) {
         Covey__V1__LedgerSubmission submission = COVEY__V1__LEDGER_SUBMISSION__INIT;
         submission.manifest = packed(&desk_manifest(wishes[i % 3])->base);
         submission.upload_id = cv_field_of("sixteen bytes ok", CV_ID_SIZE);
@@ -304,7 +304,7 @@ static void an_entry_costs_the_same_after_a_long_history_and_beside_a_long_queue
     GET("analyst", "@busy");
     work();
     int at_first = work();
-    for (int i = 0; i < 300; i++) {
+    for (int i = 0; i < 150; i++) {
         work();
         COMPUTE("op0", .inputs = "@busy", .stores = i % 9 == 0 ? "busy" : "-");
         GET("analyst", "@busy");

@@ -36,7 +36,6 @@ static struct {
     unsigned numbers;
 } model;
 
-#define EACH(j) for (job *j = model.jobs; j < model.jobs + model.count; j++)
 #define IS(j, name) ((j)->wish.kind == CV_KIND_OF_JOB(name))
 
 static int pick(int count) {
@@ -79,16 +78,16 @@ static int head(int name, int after, bool only_pending) {
             last = j;
     }
     bool is_in_bundle = last != NULL;
-    EACH(j)
-    if (!is_in_bundle && is_live(j) && j->number > (last != NULL ? last->number : 0) &&
-        sets(j, name))
-        last = j;
+    for (job *j = model.jobs; j < model.jobs + model.count; j++)
+        if (!is_in_bundle && is_live(j) && j->number > (last != NULL ? last->number : 0) &&
+            sets(j, name))
+            last = j;
     return last == NULL ? model.stored[name] : last->store == name ? index_of(last) : NONE;
 }
 
 static bool descends(int version, const job *drop) {
     bool is_in_line[JOBS] = {0};
-    EACH(j) {
+    for (job *j = model.jobs; j < model.jobs + model.count; j++) {
         bool *is = &is_in_line[index_of(j)];
         *is = j->store == drop->input[0] && (j->owners & own(drop));
         for (int i = 0; i < j->inputs; i++)
@@ -99,7 +98,7 @@ static bool descends(int version, const job *drop) {
 
 static void fail_job(job *failed) {
     failed->state = CV_JOB(FAILED);
-    EACH(j) {
+    for (job *j = model.jobs; j < model.jobs + model.count; j++) {
         int causes[] = {j->after, guards(j) ? NONE : j->bound[0], j->bound[1]};
         for (size_t i = 0; i < CV_COUNT(causes); i++)
             if (is_live(j) && causes[i] != NONE && model.jobs[causes[i]].state == CV_JOB(FAILED))
@@ -160,7 +159,7 @@ static unsigned find_missing(job *j, unsigned needs, bool spends) {
 }
 
 static void take_descendants(job *drop) {
-    EACH(j) {
+    for (job *j = model.jobs; j < model.jobs + model.count; j++) {
         bool counts = j->store != NONE && j->number > 0 &&
                       (is_live(j) || model.stored[j->store] == index_of(j));
         if (counts && descends(index_of(j), drop)) {
@@ -197,11 +196,12 @@ static void settle(void) {
 }
 
 static bool waits(const job *later) {
-    EACH(j)
-    for (int name = 0; name < NAMES && is_live(j) && j->number > 0 && j->number < later->number;
-         name++)
-        if ((excludes(j, name) && uses(later, name)) || (uses(j, name) && excludes(later, name)))
-            return true;
+    for (job *j = model.jobs; j < model.jobs + model.count; j++)
+        for (int name = 0; name < NAMES && is_live(j) && j->number > 0 && j->number < later->number;
+             name++)
+            if ((excludes(j, name) && uses(later, name)) ||
+                (uses(j, name) && excludes(later, name)))
+                return true;
     return later->after != NONE && is_live(&model.jobs[later->after]);
 }
 
@@ -357,7 +357,7 @@ static const char *spelled(unsigned set) {
 }
 
 static void compare(bool has_ended[JOBS]) {
-    EACH(j) {
+    for (job *j = model.jobs; j < model.jobs + model.count; j++) {
         if (has_ended[index_of(j)])
             continue;
         const Covey__V1__JobInfo *info = desk_info(j->id);
