@@ -33,7 +33,9 @@ struct cv_examination {
 
     cv_arena arena;
     cv_timer *timer;
-    unsigned open_calls, link, polls;
+    unsigned open_calls;
+    unsigned link,
+        polls; /* being measured, as from * party_count + to; and how often asked about */
     cv_visit measurement;
 };
 

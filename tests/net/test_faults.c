@@ -59,11 +59,13 @@ static int tear_down(void **state) {
     return result;
 }
 
+/* Returns once every way is tried. The links take longer to measure, and one test waits for that.
+ */
 static void examine(const cv_cluster *cluster, unsigned identity) {
     cv_examination_close(examination);
     int self = identity < CV_NET_PARTIES ? (int)identity : -1;
     assert_ok(cv_examination_start(cv_net_tls(cluster, identity), self, &examination));
-    cv_net_run_until(examination->is_done);
+    cv_net_run_until(examination->link > 0);
 }
 
 static unsigned count_faults(void) {
@@ -98,7 +100,9 @@ static void a_sound_cluster_has_speeds_and_rules(void **state) {
     (void)state;
     cv_net.cluster.parties[2].address = cv_net.variant.parties[2].address = (cv_address){0};
     start(3);
-    assert_int_equal(doctor(), 0);
+    examine(&cv_net.variant, CV_NET_CLIENT);
+    cv_net_run_until(examination->is_done);
+    assert_int_equal(count_faults(), 0);
     assert_printed("ok     p1 at %s\n  ok     p1 through p0\n", address_of(1));
     assert_printed("ok     p2 through p0\n  ok     p2 through p1\n");
     assert_printed("ok     p1 and p2: round trip ");
