@@ -24,12 +24,16 @@ cv_status cv_member_make(const char *name, const char *organisation, const char 
     return address != NULL ? cv_address_parse(address, &out->address) : CV_OK;
 }
 
+static bool holds(const cv_member *member, const cv_digest *fingerprint) {
+    return cv_digest_equal(&member->certificate.fingerprint, fingerprint) ||
+           (cv_member_has_next(member) &&
+            cv_digest_equal(&member->next_certificate.fingerprint, fingerprint));
+}
+
 const cv_certificate *cv_member_certificate(const cv_member *member, const cv_digest *fingerprint) {
     if (cv_digest_equal(&member->certificate.fingerprint, fingerprint))
         return &member->certificate;
-    bool is_next = cv_member_has_next(member) &&
-                   cv_digest_equal(&member->next_certificate.fingerprint, fingerprint);
-    return is_next ? &member->next_certificate : NULL;
+    return holds(member, fingerprint) ? &member->next_certificate : NULL;
 }
 
 /* Whether two names are the same but for letter case, '-' and '_'. */
@@ -45,9 +49,8 @@ static bool look_alike(const char *one, const char *other) {
 }
 
 static bool share_a_certificate(const cv_member *one, const cv_member *other) {
-    return cv_member_certificate(one, &other->certificate.fingerprint) != NULL ||
-           (cv_member_has_next(other) &&
-            cv_member_certificate(one, &other->next_certificate.fingerprint) != NULL);
+    return holds(one, &other->certificate.fingerprint) ||
+           (cv_member_has_next(other) && holds(one, &other->next_certificate.fingerprint));
 }
 
 static cv_status check_distinct(const cv_member *added, const cv_member *members, unsigned count) {
@@ -189,7 +192,7 @@ cv_status cv_cluster_party_named(const cv_cluster *cluster, const char *name, un
 const cv_member *cv_member_find(const cv_member *members, unsigned count,
                                 const cv_digest *fingerprint) {
     for (unsigned i = 0; i < count; i++)
-        if (cv_member_certificate(&members[i], fingerprint) != NULL)
+        if (holds(&members[i], fingerprint))
             return &members[i];
     return NULL;
 }

@@ -28,7 +28,7 @@ static bool parse_address(const char *text, cv_address *out) {
     length -= length > 0 && text[length - 1] == '/';
     if (length >= sizeof bare)
         return false;
-    memcpy(bare, text, length);
+    (void)snprintf(bare, sizeof bare, "%.*s", (int)length, text);
     return cv_address_parse(bare, out) == CV_OK;
 }
 

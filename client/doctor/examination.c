@@ -88,9 +88,10 @@ static bool keep_measuring(cv_examination *e, unsigned from, unsigned to) {
 static void go_on(void *context) {
     cv_examination *e = context;
     unsigned count = e->cluster->party_count;
-    for (; e->link < count * count; e->link++, e->polls = 0)
-        if (keep_measuring(e, e->link / count, e->link % count))
-            return;
+    for (; e->from < count; e->from++, e->to = 0)
+        for (; e->to < count; e->to++, e->polls = 0)
+            if (keep_measuring(e, e->from, e->to))
+                return;
     e->is_done = true;
 }
 
