@@ -59,7 +59,9 @@ static void expect_recovery(cv_plant *plant, unsigned parties) {
     assert_null(strstr(troubles, "@old"));
     assert_true(cv_plant_metric(plant, party, "covey_values_in_trouble") == 2);
 
-    EXPECT(plant, "analyst", 1, "used up", "run", plant->square.text, "@old", "--timeout", "0");
+    EXPECT(plant, "op1", 0, "used up", "grants");
+    EXPECT(plant, "analyst", 1, "awaits the consent of p1", "run", plant->square.text, "@old",
+           "--timeout", "0");
     EXPECT(plant, "op1", 0, "", "put", "new", plant->three.text);
     EXPECT(plant, "op1", 0, "3", "get", "new");
     EXPECT(plant, "op1", 0, "is intact", "audit");
