@@ -34,8 +34,7 @@ struct cv_examination {
     cv_arena arena;
     cv_timer *timer;
     unsigned open_calls;
-    unsigned link,
-        polls; /* being measured, as from * party_count + to; and how often asked about */
+    unsigned from, to, polls; /* the link being measured, and how often it was asked about */
     cv_visit measurement;
 };
 

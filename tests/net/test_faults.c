@@ -65,7 +65,7 @@ static void examine(const cv_cluster *cluster, unsigned identity) {
     cv_examination_close(examination);
     int self = identity < CV_NET_PARTIES ? (int)identity : -1;
     assert_ok(cv_examination_start(cv_net_tls(cluster, identity), self, &examination));
-    cv_net_run_until(examination->link > 0);
+    cv_net_run_until(examination->from + examination->to > 0);
 }
 
 static unsigned count_faults(void) {
