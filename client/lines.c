@@ -1,7 +1,6 @@
 #include "client/lines.h"
 
 #include <signal.h>
-#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -21,7 +20,7 @@ struct cv_lines {
     uv_loop_t loop;
     uv_timer_t alarm;
     uv_async_t bell;
-    atomic_bool is_interrupted;
+    bool is_interrupted; /* only through atomic operations */
     cv_tls *tls;
     cv_channel *channels[CV_MAX_PARTIES];
     bool is_hasty[CV_MAX_PARTIES]; /* the channel has no patience */
@@ -83,12 +82,12 @@ void cv_lines_wake(cv_lines *lines) {
 }
 
 void cv_lines_interrupt(cv_lines *lines) {
-    atomic_store(&lines->is_interrupted, true);
+    __atomic_store_n(&lines->is_interrupted, true, __ATOMIC_SEQ_CST);
     (void)uv_async_send(&lines->bell);
 }
 
 bool cv_lines_take_interruption(cv_lines *lines) {
-    return atomic_exchange(&lines->is_interrupted, false);
+    return __atomic_exchange_n(&lines->is_interrupted, false, __ATOMIC_SEQ_CST);
 }
 
 /* Does what is due without waiting. It takes a turn to read a last word, one to find the end of the
