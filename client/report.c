@@ -76,6 +76,7 @@ cv_status cv_report_read_erased(cv_report *report, const Covey__V1__JobInfo *job
     for (size_t k = 0; k < job->n_erases; k++)
         CV_TRY(copy_name(report, job->erases[k]->name, &report->erased[k]));
     report->erased_count = job->n_erases;
+    report->more_erased = job->more_erases;
     return CV_OK;
 }
 

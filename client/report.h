@@ -16,6 +16,7 @@ typedef struct cv_report {
     cv_result *results;
     const char **erased;
     size_t result_count, erased_count;
+    uint64_t more_erased; /* than the parties listed */
     cv_job_stats stats;
     cv_arena arena;
 } cv_report;

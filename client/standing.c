@@ -6,7 +6,7 @@
 #include "client/lines.h"
 #include "proto/message.h"
 
-enum { MOST_LISTED = 8, LONGEST_NAME = 128 };
+enum { MOST_LISTED = 8, LONGEST_NAME = 128, LONGEST_REMARK = 256 };
 
 _Static_assert((int)COVEY_STATE_PENDING == (int)COVEY__V1__JOB_STATE__JOB_STATE_PENDING &&
                    (int)COVEY_STATE_FAILED == (int)COVEY__V1__JOB_STATE__JOB_STATE_FAILED,
@@ -36,6 +36,8 @@ static void say_consents(cv_standing *out, const Covey__V1__JobInfo *job) {
     say(out, "awaits the consent of ");
     for (size_t k = 0; go_on(out, k, job->n_awaits); k++)
         say(out, "%.*s", CV_NAME_SIZE, cv_line_of(job->awaits[k]).text);
+    for (size_t k = 0; k < CV_MIN(job->n_near_misses, MOST_LISTED); k++)
+        say(out, " (%.*s)", LONGEST_REMARK, cv_line_of(job->near_misses[k]).text);
 }
 
 static void say_dependencies(cv_standing *out, const Covey__V1__JobInfo *job) {

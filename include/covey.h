@@ -268,7 +268,7 @@ const covey_tensor *covey_job_result(const covey_job *job, size_t index);
 /* The name under which a result was stored, or NULL if it was released. */
 const char *covey_job_result_name(const covey_job *job, size_t index);
 
-/* The names of the values that it dropped or overwrote. */
+/* The names of the values that it dropped or overwrote; of very many, only the first. */
 size_t covey_job_erased_count(const covey_job *job);
 const char *covey_job_erased_name(const covey_job *job, size_t index);
 

@@ -9,6 +9,7 @@
 #include "base/file.h"
 #include "client/command/display.h"
 #include "client/command/paths.h"
+#include "client/job.h"
 
 static cv_status result_path(const cv_delivery *delivery, size_t index, char out[PATH_MAX]) {
     if (delivery->is_one_file)
@@ -92,6 +93,8 @@ cv_status cv_deliver(const cv_delivery *delivery, const covey_job *job) {
     for (size_t k = 0; k < covey_job_erased_count(job); k++)
         if (!has_stored(job, covey_job_erased_name(job, k)))
             (void)printf("erased @%s\n", covey_job_erased_name(job, k));
+    if (job->report.more_erased > 0)
+        (void)printf("erased %" PRIu64 " more\n", job->report.more_erased);
     if (delivery->stats != NULL)
         CV_TRY(save_stats(job, delivery->stats));
     CV_REQUIRE(fflush(stdout) == 0 && !ferror(stdout), CV_ERR_IO,

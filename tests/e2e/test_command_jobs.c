@@ -146,6 +146,15 @@ static void a_wait_outlasts_a_restart_of_every_party(void **state) {
     (void)state;
 }
 
+static void a_job_says_why_a_grant_no_longer_serves_it(void **state) {
+    cv_expect_exit(0, "",
+                   COVEY("grant", product.text, "@theirs", "@theirs", "--to", "analyst", "--uses",
+                         "1", "--expires", "1d", AS_OWNER));
+    cv_expect_printed(SQUARES, RUN("@theirs", "@theirs"));
+    cv_expect_exit(0, "is used up)", SUBMIT("@theirs", "@theirs"));
+    (void)state;
+}
+
 static void run_without_a_cluster_ignores_the_environment(void **state) {
     cv_expect_exit(2, "throwaway", COVEY("run", product.text, "@theirs", input.text));
     (void)state;
@@ -211,6 +220,7 @@ int main(void) {
         cmocka_unit_test(a_wait_outlasts_a_restart_of_every_party),
         cmocka_unit_test(run_without_a_cluster_ignores_the_environment),
         cmocka_unit_test(the_library_keeps_a_handle_across_a_restart),
+        cmocka_unit_test(a_job_says_why_a_grant_no_longer_serves_it),
     };
     return cmocka_run_group_tests(tests, set_up, tear_down);
 }
