@@ -9,6 +9,7 @@ enum { TICK_MS = 250 };
 
 static void take_turn(cv_deferred *deferred) {
     cv_order *order = (cv_order *)((char *)deferred - offsetof(cv_order, turn));
+    cv_recovery_end_if_in_step(order);
     if (cv_is_sequencer(order))
         cv_sequencer_decide(order);
     if (order->has_news) {
@@ -34,6 +35,7 @@ static void on_tick(uv_timer_t *timer) {
         order->has_lost_vote = false;
         cv_runs_repeat_votes(order->site->runs);
     }
+    cv_recovery_tell_peers(order);
     cv_journal_sync(order);
     cv_tidy_sweep(order);
     cv_order_wake(order, false);
@@ -122,6 +124,7 @@ cv_status cv_order_start(cv_tls *tls, cv_site *site) {
 
     CV_TRY(cv_ledger_read_head(site->ledger, &order->head));
     order->position = order->syncing = order->head.position;
+    CV_TRY(cv_recovery_start(order));
     cv_run_events events = {.vote = cv_vote_cast, .log = cv_watchers_log, .context = order};
     CV_TRY(cv_runs_new(site, events, &site->runs));
     CV_TRY(cv_links_start(tls, site->scheduler, site->config->party, &link_events, order,

@@ -109,8 +109,11 @@ cv_status cv_require_in_step(const cv_order *order) {
         if (cv_is_sequencer(order) ? !order->has_met[peer] : peer == sequencer)
             CV_TRY(require_link(order, peer));
     }
-    uint64_t goal =
-        cv_is_sequencer(order) ? order->longest : order->peers[sequencer].first_position;
+    uint64_t goal = order->longest;
+    CV_EACH_PEER(peer, order) {
+        if (!cv_is_sequencer(order) && !order->peers[peer].has_diverged)
+            goal = CV_MAX(goal, order->peers[peer].first_position);
+    }
     CV_REQUIRE(order->head.position >= goal, CV_ERR_PEER,
                "the daemon is catching up, and has %" PRIu64 " of the ledger's %" PRIu64
                " entries; try again",

@@ -31,8 +31,10 @@ struct cv_order {
     uint64_t position; /* as cv_order_position gives it */
     uint64_t syncing;  /* the position that `synced` waits for */
     cv_durable synced;
-    cv_error trouble; /* why the last write failed, until one succeeds */
-    bool is_resting;  /* it takes no entries until the next tick, since the last failed */
+    uint64_t told;      /* the position that every peer was last told of */
+    bool is_recovering; /* its store is new or restored, and has yet to catch up */
+    cv_error trouble;   /* why the last write failed, until one succeeds */
+    bool is_resting;    /* it takes no entries until the next tick, since the last failed */
 
     /* The sequencer enters nothing until it has seen that no peer's ledger is longer than its own,
      * as one would be after a restore. */
@@ -103,6 +105,19 @@ cv_status cv_progress_take(cv_order *order, unsigned peer, const Covey__V1__Peer
 /* Sends a peer the entries that it lacks, as far as it is this party's to do so. */
 void cv_entries_send(cv_order *order, unsigned peer);
 cv_status cv_entries_take(cv_order *order, unsigned peer, const Covey__V1__PeerEntries *entries);
+
+/* ---- recovery.c */
+
+cv_status cv_recovery_start(cv_order *order);
+
+/* Refuses a commit that this party did not vote for, unless it has reason to have forgotten. */
+cv_status cv_recovery_check_commit(cv_order *order, const Covey__V1__LedgerEntry *entry,
+                                   cv_arena *arena);
+
+void cv_recovery_end_if_in_step(cv_order *order);
+
+/* Says how far this party's ledger goes, if that has changed, for any that needs it confirmed. */
+void cv_recovery_tell_peers(cv_order *order);
 
 /* ---- proposals.c */
 

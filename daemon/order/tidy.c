@@ -88,10 +88,14 @@ static cv_status sweep_holding(cv_site *site, const cv_holding *holding, cv_aren
     return cv_holdings_remove(site->holdings, holding);
 }
 
+/* Those from before `time`, and of uploads also those whose client has left. */
 static cv_status sweep_kind(cv_site *site, cv_holding_kind kind, uint64_t time, cv_arena *arena) {
+    bool is_upload = kind == CV_HOLDING_UPLOAD;
     cv_holding_list old;
-    CV_TRY(cv_holdings_older(site->holdings, kind, time, arena, &old));
+    CV_TRY(cv_holdings_older(site->holdings, kind, is_upload ? INT64_MAX : time, arena, &old));
     for (size_t i = 0; i < old.count; i++) {
+        if (old.at[i].time >= time && old.at[i].trouble[0] == 0)
+            continue;
         cv_arena scratch = {0};
         cv_status status = sweep_holding(site, &old.at[i], &scratch);
         cv_arena_free(&scratch);

@@ -235,16 +235,22 @@ static cv_status advance(cv_visit *visit) {
     return CV_OK;
 }
 
-static cv_status remove_holding(cv_submission *self) {
+/* One that was proposed may be on its way into the ledger, so it is left to the next sweep. */
+static cv_status give_up_holding(cv_submission *self) {
+    cv_holdings *holdings = self->visit.site->holdings;
     cv_holding *holding;
     CV_TRY(find_holding(self, &holding));
-    return holding != NULL ? cv_holdings_remove(self->visit.site->holdings, holding) : CV_OK;
+    if (holding == NULL)
+        return CV_OK;
+    return self->owns_holding ? cv_holdings_remove(holdings, holding)
+                              : cv_holdings_note_trouble(holdings, holding, "its client has left");
 }
 
 static void leave(cv_visit *visit) {
     cv_submission *self = (cv_submission *)visit;
+    bool is_in_doubt = self->stage == CV_SUBMIT_ENTRY && !self->is_entered;
     cv_order_withdraw(visit->site->order, &self->proposal);
-    if (self->owns_holding && remove_holding(self) != CV_OK)
+    if ((self->owns_holding || is_in_doubt) && give_up_holding(self) != CV_OK)
         cv_log(CV_LOG_WARNING, "an unused upload stays until it is swept: %s", cv_message());
 }
 

@@ -10,12 +10,26 @@
 /* Even with the longest texts a page stays under gRPC's usual limit of 4 MiB. */
 enum { PAGE_RECORDS = 500 };
 
+#define IS_ABOUT_A_RESTORE "event IN ('" CV_EVENT_RESTORED "', '" CV_EVENT_RECOVERED "')"
+
 cv_status cv_audit_prepare(cv_database *database) {
     return cv_database_script(database,
                               "CREATE TABLE IF NOT EXISTS audit (number INTEGER PRIMARY KEY,"
                               " time INTEGER NOT NULL, actor TEXT NOT NULL, event TEXT NOT NULL,"
                               " text TEXT NOT NULL, ledger_position INTEGER NOT NULL,"
-                              " ledger_hash BLOB NOT NULL, hash BLOB NOT NULL)");
+                              " ledger_hash BLOB NOT NULL, hash BLOB NOT NULL);"
+                              "CREATE INDEX IF NOT EXISTS restores ON audit (number)"
+                              " WHERE " IS_ABOUT_A_RESTORE);
+}
+
+cv_status cv_audit_is_recovering(cv_database *database, bool *out) {
+    uint64_t found;
+    CV_TRY(cv_sql_number(database,
+                         CV_PLAIN_SQL("SELECT event = '" CV_EVENT_RESTORED "' FROM audit"
+                                      " WHERE " IS_ABOUT_A_RESTORE " ORDER BY number DESC LIMIT 1"),
+                         &found));
+    *out = found != 0;
+    return CV_OK;
 }
 
 static void hash_text(cv_hash *hash, const char *text) {

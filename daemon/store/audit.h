@@ -20,6 +20,14 @@ typedef struct cv_audit_event {
 cv_status cv_audit_add(cv_database *database, const cv_audit_event *event, const char *format, ...)
     CV_PRINTF(3, 4);
 
+/* A restore leaves the first of these events, and the daemon adds the second once it has caught up.
+ */
+#define CV_EVENT_RESTORED "restored"
+#define CV_EVENT_RECOVERED "recovered"
+
+/* Whether the log stands between the two. */
+cv_status cv_audit_is_recovering(cv_database *database, bool *out);
+
 /* Fills in the records and `next` of one page. They live in `arena`. */
 cv_status cv_audit_read(cv_database *database, uint64_t after, cv_arena *arena,
                         Covey__V1__ReadAuditResponse *out);

@@ -65,7 +65,7 @@ static cv_status copy_files(restore *work) {
 static cv_status add_record(const restore *work, cv_database *database) {
     CV_TRY(cv_audit_prepare(database));
     return cv_audit_add(database,
-                        &(cv_audit_event){.actor = work->owner->party, .event = "restored"},
+                        &(cv_audit_event){.actor = work->owner->party, .event = CV_EVENT_RESTORED},
                         "from the backup of %s in %s; later records of this party's own are not in "
                         "this log",
                         cv_time_name(work->label.time).text, work->folder);

@@ -51,7 +51,7 @@ static void entries_that_break_the_order_are_refused(void **state) {
     cv_impostor_expect_drop(p0, 1, "is pending, not queued");
 
     cv_impostor_greet(p0, 1);
-    entry.kind_case = COVEY__V1__LEDGER_ENTRY__KIND_COMMIT;
+    entry.kind_case = COVEY__V1__LEDGER_ENTRY__KIND_RETRY;
     cv_impostor_send_entry(p0, 1, &entry);
     cv_impostor_expect_drop(p0, 1, "is pending, not running");
 
@@ -140,19 +140,28 @@ static void the_sequencer_cannot_submit_in_an_owners_name(void **state) {
 }
 
 static void the_sequencer_cannot_commit_what_a_party_did_not_run(void **state) {
-    cv_plant *plant = *state;
     cv_job_record *job;
-    cv_impostor *p0 = usurp_with_pending_job(plant, &job);
+    cv_impostor *p0 = usurp_with_pending_job(*state, &job);
     enter_false_approval(p0, job, "op0.pem", "op0");
     expect_refusal_to_start(p0, cv_id_field(&job->id), "lacks the consent of p1");
     Covey__V1__LedgerEntry commit = start_of(p0, cv_id_field(&job->id));
     commit.kind_case = COVEY__V1__LEDGER_ENTRY__KIND_COMMIT;
     cv_impostor_enter(p0, &commit);
-    cv_id_text id = cv_id_name(&job->id);
-    cv_impostor_await_log(p0, 1, "of analyst done");
+    Covey__V1__PeerProgress progress = COVEY__V1__PEER_PROGRESS__INIT;
+    progress.position = commit.position;
+    for (unsigned peer = 1; peer < CV_TRIAL_PARTIES; peer++) {
+        cv_impostor_await_log(p0, peer, "which this party did not run");
+        while (!cv_impostor_await(p0, peer, CV_KIND_OF_CONTROL(PROGRESS))->progress->rewind)
+            continue;
+        cv_control_send(p0->links, peer, CV_CONTROL(PROGRESS, progress, &progress));
+        cv_impostor_send_entry(p0, peer, &commit);
+        const Covey__V1__PeerProgress *answer;
+        do
+            answer = cv_impostor_await(p0, peer, CV_KIND_OF_CONTROL(PROGRESS))->progress;
+        while (strstr(answer->trouble, peer == 1 ? "p2 does not" : "p1 does not") == NULL);
+        assert_int_equal(answer->position, commit.position - 1);
+    }
     cv_impostor_free(p0);
-    cv_plant_start(plant);
-    cv_plant_expect(plant, "analyst", 1, "results", CV_WORDS("wait", id.text));
 }
 
 static void expect_drop(cv_impostor *p2, unsigned peer, const Covey__V1__PeerControl *control,

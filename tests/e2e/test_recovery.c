@@ -65,6 +65,9 @@ static void expect_recovery(cv_plant *plant, unsigned parties) {
     EXPECT(plant, "op1", 0, "", "put", "new", plant->three.text);
     EXPECT(plant, "op1", 0, "3", "get", "new");
     EXPECT(plant, "op1", 0, "is intact", "audit");
+    char name[16];
+    (void)snprintf(name, sizeof name, "p%u", party);
+    EXPECT(plant, "op1", 0, "has caught up", "audit", "--party", name);
 }
 
 static void a_restored_party_catches_up_and_names_what_it_lacks(void **state) {
@@ -77,6 +80,25 @@ static void a_restored_sequencer_takes_its_ledger_back(void **state) {
 
 static void one_party_that_was_not_restored_is_enough(void **state) {
     expect_recovery(*state, 1 << 0 | 1 << 1);
+}
+
+/* As when a virtual machine goes back to a snapshot, of which its daemon knows nothing. */
+static void a_disk_that_was_put_back_catches_up_on_the_others_word(void **state) {
+    cv_plant *plant = *state;
+    cv_path data = cv_path_in(&plant->trial.folder, "p1.data"),
+            snapshot = cv_path_in(&plant->trial.folder, "snapshot");
+    cv_plant_start(plant);
+    EXPECT(plant, "op1", 0, "", "put", "old", plant->three.text);
+    assert_int_equal(cv_trial_stop(&plant->trial, 1, SIGTERM), 0);
+    cv_expect_exit(0, "", CV_WORDS("cp", "-a", data.text, snapshot.text));
+    cv_plant_start(plant);
+    EXPECT(plant, "op1", 0, "", "put", "new", plant->three.text);
+    assert_int_equal(cv_trial_stop(&plant->trial, 1, SIGTERM), 0);
+    cv_folder_remove(&data);
+    assert_int_equal(rename(snapshot.text, data.text), 0);
+    cv_plant_start(plant);
+    EXPECT(plant, "op1", 0, "3", "get", "old");
+    EXPECT(plant, "op1", 1, "p1: this party has no share of @new", "get", "new");
 }
 
 static void a_party_with_another_clusters_ledger_is_named_and_not_merged(void **state) {
@@ -142,6 +164,7 @@ int main(void) {
         CV_PLANT_TEST(a_restored_party_catches_up_and_names_what_it_lacks),
         CV_PLANT_TEST(a_restored_sequencer_takes_its_ledger_back),
         CV_PLANT_TEST(one_party_that_was_not_restored_is_enough),
+        CV_PLANT_TEST(a_disk_that_was_put_back_catches_up_on_the_others_word),
         CV_PLANT_TEST(a_party_with_another_clusters_ledger_is_named_and_not_merged),
         CV_PLANT_TEST(a_damaged_share_is_reported_and_never_computed_on),
     };
