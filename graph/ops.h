@@ -5,10 +5,13 @@
 
 #include "base/status.h"
 
-/* X(enumerator, name, operands, results, regions, element-wise, kinds, attributes, check)
+/* X(enumerator, name, operands, results, regions, element-wise, kinds, attributes, check, lanes)
  *
  * `kinds` are the element kinds that a result may have, `attributes` those that the op may carry,
  * and `check` names the function in graph/rules/ that holds the rest of its constraints.
+ * `lanes` names the function in graph/lanes/ that gives the op a lane axis. It is `each` for an op
+ * with no such rule, which runs once for each lane, and `unshared` for one that must do so even
+ * where no lane touches it, because it draws fresh randomness or has a side effect.
  * Encoded graphs and digests hold an op's name, so rows may be added anywhere.
  *
  * Operands are in the specification's order. Where a graph is narrower than StableHLO, or a
@@ -36,91 +39,91 @@
  * have each input of an op with a body, the body's values for it, and its result. */
 // clang-format off
 #define CV_OPS(X) \
-    X(CV_OP_CONSTANT,               "constant",               0,    1,    0,    false, ANY,     NONE,    constant) \
-    X(CV_OP_IOTA,                   "iota",                   0,    1,    0,    false, NUMBER,  DIMS,    iota) \
-    X(CV_OP_BROADCAST_IN_DIM,       "broadcast_in_dim",       1,    1,    0,    false, ANY,     DIMS,    broadcast) \
-    X(CV_OP_RESHAPE,                "reshape",                1,    1,    0,    false, ANY,     NONE,    reshape) \
-    X(CV_OP_TRANSPOSE,              "transpose",              1,    1,    0,    false, ANY,     DIMS,    transpose) \
-    X(CV_OP_SLICE,                  "slice",                  1,    1,    0,    false, ANY,     RANGES,  slice) \
-    X(CV_OP_REVERSE,                "reverse",                1,    1,    0,    false, ANY,     DIMS,    reverse) \
-    X(CV_OP_CONCATENATE,            "concatenate",            MANY, 1,    0,    false, ANY,     DIMS,    concatenate) \
-    X(CV_OP_PAD,                    "pad",                    2,    1,    0,    false, ANY,     PAD,     pad) \
-    X(CV_OP_CONVERT,                "convert",                1,    1,    0,    true,  ANY,     NONE,    convert) \
-    X(CV_OP_BITCAST_CONVERT,        "bitcast_convert",        1,    1,    0,    true,  ANY,     NONE,    bitcast) \
-    X(CV_OP_REDUCE_PRECISION,       "reduce_precision",       1,    1,    0,    true,  FLOAT,   FORMAT,  precision) \
-    X(CV_OP_NEGATE,                 "negate",                 1,    1,    0,    true,  NUMBER,  NONE,    same_types) \
-    X(CV_OP_ABS,                    "abs",                    1,    1,    0,    true,  SIGNED,  NONE,    same_types) \
-    X(CV_OP_SIGN,                   "sign",                   1,    1,    0,    true,  SIGNED,  NONE,    same_types) \
-    X(CV_OP_NOT,                    "not",                    1,    1,    0,    true,  BITS,    NONE,    same_types) \
-    X(CV_OP_POPCNT,                 "popcnt",                 1,    1,    0,    true,  INTEGER, NONE,    same_types) \
-    X(CV_OP_COUNT_LEADING_ZEROS,    "count_leading_zeros",    1,    1,    0,    true,  INTEGER, NONE,    same_types) \
-    X(CV_OP_IS_FINITE,              "is_finite",              1,    1,    0,    true,  BOOL,    NONE,    is_finite) \
-    X(CV_OP_FLOOR,                  "floor",                  1,    1,    0,    true,  FLOAT,   NONE,    same_types) \
-    X(CV_OP_CEIL,                   "ceil",                   1,    1,    0,    true,  FLOAT,   NONE,    same_types) \
-    X(CV_OP_ROUND_NEAREST_AFZ,      "round_nearest_afz",      1,    1,    0,    true,  FLOAT,   NONE,    same_types) \
-    X(CV_OP_ROUND_NEAREST_EVEN,     "round_nearest_even",     1,    1,    0,    true,  FLOAT,   NONE,    same_types) \
-    X(CV_OP_SQRT,                   "sqrt",                   1,    1,    0,    true,  FLOAT,   NONE,    same_types) \
-    X(CV_OP_RSQRT,                  "rsqrt",                  1,    1,    0,    true,  FLOAT,   NONE,    same_types) \
-    X(CV_OP_CBRT,                   "cbrt",                   1,    1,    0,    true,  FLOAT,   NONE,    same_types) \
-    X(CV_OP_EXPONENTIAL,            "exponential",            1,    1,    0,    true,  FLOAT,   NONE,    same_types) \
-    X(CV_OP_EXPONENTIAL_MINUS_ONE,  "exponential_minus_one",  1,    1,    0,    true,  FLOAT,   NONE,    same_types) \
-    X(CV_OP_LOG,                    "log",                    1,    1,    0,    true,  FLOAT,   NONE,    same_types) \
-    X(CV_OP_LOG_PLUS_ONE,           "log_plus_one",           1,    1,    0,    true,  FLOAT,   NONE,    same_types) \
-    X(CV_OP_LOGISTIC,               "logistic",               1,    1,    0,    true,  FLOAT,   NONE,    same_types) \
-    X(CV_OP_SINE,                   "sine",                   1,    1,    0,    true,  FLOAT,   NONE,    same_types) \
-    X(CV_OP_COSINE,                 "cosine",                 1,    1,    0,    true,  FLOAT,   NONE,    same_types) \
-    X(CV_OP_TAN,                    "tan",                    1,    1,    0,    true,  FLOAT,   NONE,    same_types) \
-    X(CV_OP_ASIN,                   "asin",                   1,    1,    0,    true,  FLOAT,   NONE,    same_types) \
-    X(CV_OP_ACOS,                   "acos",                   1,    1,    0,    true,  FLOAT,   NONE,    same_types) \
-    X(CV_OP_ATAN,                   "atan",                   1,    1,    0,    true,  FLOAT,   NONE,    same_types) \
-    X(CV_OP_SINH,                   "sinh",                   1,    1,    0,    true,  FLOAT,   NONE,    same_types) \
-    X(CV_OP_COSH,                   "cosh",                   1,    1,    0,    true,  FLOAT,   NONE,    same_types) \
-    X(CV_OP_TANH,                   "tanh",                   1,    1,    0,    true,  FLOAT,   NONE,    same_types) \
-    X(CV_OP_ASINH,                  "asinh",                  1,    1,    0,    true,  FLOAT,   NONE,    same_types) \
-    X(CV_OP_ACOSH,                  "acosh",                  1,    1,    0,    true,  FLOAT,   NONE,    same_types) \
-    X(CV_OP_ATANH,                  "atanh",                  1,    1,    0,    true,  FLOAT,   NONE,    same_types) \
-    X(CV_OP_ERF,                    "erf",                    1,    1,    0,    true,  FLOAT,   NONE,    same_types) \
-    X(CV_OP_ERFC,                   "erfc",                   1,    1,    0,    true,  FLOAT,   NONE,    same_types) \
-    X(CV_OP_ERF_INV,                "erf_inv",                1,    1,    0,    true,  FLOAT,   NONE,    same_types) \
-    X(CV_OP_LGAMMA,                 "lgamma",                 1,    1,    0,    true,  FLOAT,   NONE,    same_types) \
-    X(CV_OP_DIGAMMA,                "digamma",                1,    1,    0,    true,  FLOAT,   NONE,    same_types) \
-    X(CV_OP_BESSEL_I1E,             "bessel_i1e",             1,    1,    0,    true,  FLOAT,   NONE,    same_types) \
-    X(CV_OP_ADD,                    "add",                    2,    1,    0,    true,  ANY,     NONE,    same_types) \
-    X(CV_OP_SUBTRACT,               "subtract",               2,    1,    0,    true,  NUMBER,  NONE,    same_types) \
-    X(CV_OP_MULTIPLY,               "multiply",               2,    1,    0,    true,  ANY,     NONE,    same_types) \
-    X(CV_OP_MULHI,                  "mulhi",                  2,    1,    0,    true,  INTEGER, NONE,    same_types) \
-    X(CV_OP_DIVIDE,                 "divide",                 2,    1,    0,    true,  NUMBER,  NONE,    same_types) \
-    X(CV_OP_REMAINDER,              "remainder",              2,    1,    0,    true,  NUMBER,  NONE,    same_types) \
-    X(CV_OP_POWER,                  "power",                  2,    1,    0,    true,  NUMBER,  NONE,    same_types) \
-    X(CV_OP_ATAN2,                  "atan2",                  2,    1,    0,    true,  FLOAT,   NONE,    same_types) \
-    X(CV_OP_NEXT_AFTER,             "next_after",             2,    1,    0,    true,  FLOAT,   NONE,    same_types) \
-    X(CV_OP_POLYGAMMA,              "polygamma",              2,    1,    0,    true,  FLOAT,   NONE,    same_types) \
-    X(CV_OP_ZETA,                   "zeta",                   2,    1,    0,    true,  FLOAT,   NONE,    same_types) \
-    X(CV_OP_MAXIMUM,                "maximum",                2,    1,    0,    true,  ANY,     NONE,    same_types) \
-    X(CV_OP_MINIMUM,                "minimum",                2,    1,    0,    true,  ANY,     NONE,    same_types) \
-    X(CV_OP_AND,                    "and",                    2,    1,    0,    true,  BITS,    NONE,    same_types) \
-    X(CV_OP_OR,                     "or",                     2,    1,    0,    true,  BITS,    NONE,    same_types) \
-    X(CV_OP_XOR,                    "xor",                    2,    1,    0,    true,  BITS,    NONE,    same_types) \
-    X(CV_OP_SHIFT_LEFT,             "shift_left",             2,    1,    0,    true,  INTEGER, NONE,    same_types) \
-    X(CV_OP_SHIFT_RIGHT_ARITHMETIC, "shift_right_arithmetic", 2,    1,    0,    true,  INTEGER, NONE,    same_types) \
-    X(CV_OP_SHIFT_RIGHT_LOGICAL,    "shift_right_logical",    2,    1,    0,    true,  INTEGER, NONE,    same_types) \
-    X(CV_OP_COMPARE,                "compare",                2,    1,    0,    true,  BOOL,    ORDER,   compare) \
-    X(CV_OP_SELECT,                 "select",                 3,    1,    0,    true,  ANY,     NONE,    select) \
-    X(CV_OP_CLAMP,                  "clamp",                  3,    1,    0,    true,  ANY,     NONE,    clamp) \
-    X(CV_OP_DYNAMIC_SLICE,          "dynamic_slice",          MANY, 1,    0,    false, ANY,     SIZES,   dynamic_slice) \
-    X(CV_OP_DYNAMIC_UPDATE_SLICE,   "dynamic_update_slice",   MANY, 1,    0,    false, ANY,     NONE,    dynamic_update) \
-    X(CV_OP_GATHER,                 "gather",                 2,    1,    0,    false, ANY,     GATHER,  gather) \
-    X(CV_OP_SCATTER,                "scatter",                MANY, MANY, 1,    false, ANY,     SCATTER, scatter) \
-    X(CV_OP_DOT_GENERAL,            "dot_general",            2,    1,    0,    false, ANY,     PAIRING, dot_general) \
-    X(CV_OP_CONVOLUTION,            "convolution",            2,    1,    0,    false, ANY,     FILTER,  convolution) \
-    X(CV_OP_REDUCE,                 "reduce",                 MANY, MANY, 1,    false, ANY,     DIMS,    reduce) \
-    X(CV_OP_REDUCE_WINDOW,          "reduce_window",          MANY, MANY, 1,    false, ANY,     DILATED, reduce_window) \
-    X(CV_OP_SELECT_AND_SCATTER,     "select_and_scatter",     3,    1,    2,    false, ANY,     WINDOW,  select_and_scatter) \
-    X(CV_OP_SORT,                   "sort",                   MANY, MANY, 1,    false, ANY,     DIMS,    sort) \
-    X(CV_OP_TOP_K,                  "top_k",                  1,    2,    0,    false, ANY,     NONE,    top_k) \
-    X(CV_OP_MAP,                    "map",                    MANY, 1,    1,    false, ANY,     NONE,    map) \
-    X(CV_OP_CASE,                   "case",                   1,    MANY, MANY, false, ANY,     NONE,    case) \
-    X(CV_OP_WHILE,                  "while",                  MANY, MANY, 2,    false, ANY,     NONE,    while)
+    X(CV_OP_CONSTANT,               "constant",               0,    1,    0,    false, ANY,     NONE,    constant,           each) \
+    X(CV_OP_IOTA,                   "iota",                   0,    1,    0,    false, NUMBER,  DIMS,    iota,               each) \
+    X(CV_OP_BROADCAST_IN_DIM,       "broadcast_in_dim",       1,    1,    0,    false, ANY,     DIMS,    broadcast,          arrange) \
+    X(CV_OP_RESHAPE,                "reshape",                1,    1,    0,    false, ANY,     NONE,    reshape,            alike) \
+    X(CV_OP_TRANSPOSE,              "transpose",              1,    1,    0,    false, ANY,     DIMS,    transpose,          arrange) \
+    X(CV_OP_SLICE,                  "slice",                  1,    1,    0,    false, ANY,     RANGES,  slice,              slice) \
+    X(CV_OP_REVERSE,                "reverse",                1,    1,    0,    false, ANY,     DIMS,    reverse,            along) \
+    X(CV_OP_CONCATENATE,            "concatenate",            MANY, 1,    0,    false, ANY,     DIMS,    concatenate,        along) \
+    X(CV_OP_PAD,                    "pad",                    2,    1,    0,    false, ANY,     PAD,     pad,                pad) \
+    X(CV_OP_CONVERT,                "convert",                1,    1,    0,    true,  ANY,     NONE,    convert,            elementwise) \
+    X(CV_OP_BITCAST_CONVERT,        "bitcast_convert",        1,    1,    0,    true,  ANY,     NONE,    bitcast,            elementwise) \
+    X(CV_OP_REDUCE_PRECISION,       "reduce_precision",       1,    1,    0,    true,  FLOAT,   FORMAT,  precision,          elementwise) \
+    X(CV_OP_NEGATE,                 "negate",                 1,    1,    0,    true,  NUMBER,  NONE,    same_types,         elementwise) \
+    X(CV_OP_ABS,                    "abs",                    1,    1,    0,    true,  SIGNED,  NONE,    same_types,         elementwise) \
+    X(CV_OP_SIGN,                   "sign",                   1,    1,    0,    true,  SIGNED,  NONE,    same_types,         elementwise) \
+    X(CV_OP_NOT,                    "not",                    1,    1,    0,    true,  BITS,    NONE,    same_types,         elementwise) \
+    X(CV_OP_POPCNT,                 "popcnt",                 1,    1,    0,    true,  INTEGER, NONE,    same_types,         elementwise) \
+    X(CV_OP_COUNT_LEADING_ZEROS,    "count_leading_zeros",    1,    1,    0,    true,  INTEGER, NONE,    same_types,         elementwise) \
+    X(CV_OP_IS_FINITE,              "is_finite",              1,    1,    0,    true,  BOOL,    NONE,    is_finite,          elementwise) \
+    X(CV_OP_FLOOR,                  "floor",                  1,    1,    0,    true,  FLOAT,   NONE,    same_types,         elementwise) \
+    X(CV_OP_CEIL,                   "ceil",                   1,    1,    0,    true,  FLOAT,   NONE,    same_types,         elementwise) \
+    X(CV_OP_ROUND_NEAREST_AFZ,      "round_nearest_afz",      1,    1,    0,    true,  FLOAT,   NONE,    same_types,         elementwise) \
+    X(CV_OP_ROUND_NEAREST_EVEN,     "round_nearest_even",     1,    1,    0,    true,  FLOAT,   NONE,    same_types,         elementwise) \
+    X(CV_OP_SQRT,                   "sqrt",                   1,    1,    0,    true,  FLOAT,   NONE,    same_types,         elementwise) \
+    X(CV_OP_RSQRT,                  "rsqrt",                  1,    1,    0,    true,  FLOAT,   NONE,    same_types,         elementwise) \
+    X(CV_OP_CBRT,                   "cbrt",                   1,    1,    0,    true,  FLOAT,   NONE,    same_types,         elementwise) \
+    X(CV_OP_EXPONENTIAL,            "exponential",            1,    1,    0,    true,  FLOAT,   NONE,    same_types,         elementwise) \
+    X(CV_OP_EXPONENTIAL_MINUS_ONE,  "exponential_minus_one",  1,    1,    0,    true,  FLOAT,   NONE,    same_types,         elementwise) \
+    X(CV_OP_LOG,                    "log",                    1,    1,    0,    true,  FLOAT,   NONE,    same_types,         elementwise) \
+    X(CV_OP_LOG_PLUS_ONE,           "log_plus_one",           1,    1,    0,    true,  FLOAT,   NONE,    same_types,         elementwise) \
+    X(CV_OP_LOGISTIC,               "logistic",               1,    1,    0,    true,  FLOAT,   NONE,    same_types,         elementwise) \
+    X(CV_OP_SINE,                   "sine",                   1,    1,    0,    true,  FLOAT,   NONE,    same_types,         elementwise) \
+    X(CV_OP_COSINE,                 "cosine",                 1,    1,    0,    true,  FLOAT,   NONE,    same_types,         elementwise) \
+    X(CV_OP_TAN,                    "tan",                    1,    1,    0,    true,  FLOAT,   NONE,    same_types,         elementwise) \
+    X(CV_OP_ASIN,                   "asin",                   1,    1,    0,    true,  FLOAT,   NONE,    same_types,         elementwise) \
+    X(CV_OP_ACOS,                   "acos",                   1,    1,    0,    true,  FLOAT,   NONE,    same_types,         elementwise) \
+    X(CV_OP_ATAN,                   "atan",                   1,    1,    0,    true,  FLOAT,   NONE,    same_types,         elementwise) \
+    X(CV_OP_SINH,                   "sinh",                   1,    1,    0,    true,  FLOAT,   NONE,    same_types,         elementwise) \
+    X(CV_OP_COSH,                   "cosh",                   1,    1,    0,    true,  FLOAT,   NONE,    same_types,         elementwise) \
+    X(CV_OP_TANH,                   "tanh",                   1,    1,    0,    true,  FLOAT,   NONE,    same_types,         elementwise) \
+    X(CV_OP_ASINH,                  "asinh",                  1,    1,    0,    true,  FLOAT,   NONE,    same_types,         elementwise) \
+    X(CV_OP_ACOSH,                  "acosh",                  1,    1,    0,    true,  FLOAT,   NONE,    same_types,         elementwise) \
+    X(CV_OP_ATANH,                  "atanh",                  1,    1,    0,    true,  FLOAT,   NONE,    same_types,         elementwise) \
+    X(CV_OP_ERF,                    "erf",                    1,    1,    0,    true,  FLOAT,   NONE,    same_types,         elementwise) \
+    X(CV_OP_ERFC,                   "erfc",                   1,    1,    0,    true,  FLOAT,   NONE,    same_types,         elementwise) \
+    X(CV_OP_ERF_INV,                "erf_inv",                1,    1,    0,    true,  FLOAT,   NONE,    same_types,         elementwise) \
+    X(CV_OP_LGAMMA,                 "lgamma",                 1,    1,    0,    true,  FLOAT,   NONE,    same_types,         elementwise) \
+    X(CV_OP_DIGAMMA,                "digamma",                1,    1,    0,    true,  FLOAT,   NONE,    same_types,         elementwise) \
+    X(CV_OP_BESSEL_I1E,             "bessel_i1e",             1,    1,    0,    true,  FLOAT,   NONE,    same_types,         elementwise) \
+    X(CV_OP_ADD,                    "add",                    2,    1,    0,    true,  ANY,     NONE,    same_types,         elementwise) \
+    X(CV_OP_SUBTRACT,               "subtract",               2,    1,    0,    true,  NUMBER,  NONE,    same_types,         elementwise) \
+    X(CV_OP_MULTIPLY,               "multiply",               2,    1,    0,    true,  ANY,     NONE,    same_types,         elementwise) \
+    X(CV_OP_MULHI,                  "mulhi",                  2,    1,    0,    true,  INTEGER, NONE,    same_types,         elementwise) \
+    X(CV_OP_DIVIDE,                 "divide",                 2,    1,    0,    true,  NUMBER,  NONE,    same_types,         elementwise) \
+    X(CV_OP_REMAINDER,              "remainder",              2,    1,    0,    true,  NUMBER,  NONE,    same_types,         elementwise) \
+    X(CV_OP_POWER,                  "power",                  2,    1,    0,    true,  NUMBER,  NONE,    same_types,         elementwise) \
+    X(CV_OP_ATAN2,                  "atan2",                  2,    1,    0,    true,  FLOAT,   NONE,    same_types,         elementwise) \
+    X(CV_OP_NEXT_AFTER,             "next_after",             2,    1,    0,    true,  FLOAT,   NONE,    same_types,         elementwise) \
+    X(CV_OP_POLYGAMMA,              "polygamma",              2,    1,    0,    true,  FLOAT,   NONE,    same_types,         elementwise) \
+    X(CV_OP_ZETA,                   "zeta",                   2,    1,    0,    true,  FLOAT,   NONE,    same_types,         elementwise) \
+    X(CV_OP_MAXIMUM,                "maximum",                2,    1,    0,    true,  ANY,     NONE,    same_types,         elementwise) \
+    X(CV_OP_MINIMUM,                "minimum",                2,    1,    0,    true,  ANY,     NONE,    same_types,         elementwise) \
+    X(CV_OP_AND,                    "and",                    2,    1,    0,    true,  BITS,    NONE,    same_types,         elementwise) \
+    X(CV_OP_OR,                     "or",                     2,    1,    0,    true,  BITS,    NONE,    same_types,         elementwise) \
+    X(CV_OP_XOR,                    "xor",                    2,    1,    0,    true,  BITS,    NONE,    same_types,         elementwise) \
+    X(CV_OP_SHIFT_LEFT,             "shift_left",             2,    1,    0,    true,  INTEGER, NONE,    same_types,         elementwise) \
+    X(CV_OP_SHIFT_RIGHT_ARITHMETIC, "shift_right_arithmetic", 2,    1,    0,    true,  INTEGER, NONE,    same_types,         elementwise) \
+    X(CV_OP_SHIFT_RIGHT_LOGICAL,    "shift_right_logical",    2,    1,    0,    true,  INTEGER, NONE,    same_types,         elementwise) \
+    X(CV_OP_COMPARE,                "compare",                2,    1,    0,    true,  BOOL,    ORDER,   compare,            elementwise) \
+    X(CV_OP_SELECT,                 "select",                 3,    1,    0,    true,  ANY,     NONE,    select,             elementwise) \
+    X(CV_OP_CLAMP,                  "clamp",                  3,    1,    0,    true,  ANY,     NONE,    clamp,              elementwise) \
+    X(CV_OP_DYNAMIC_SLICE,          "dynamic_slice",          MANY, 1,    0,    false, ANY,     SIZES,   dynamic_slice,      dynamic_slice) \
+    X(CV_OP_DYNAMIC_UPDATE_SLICE,   "dynamic_update_slice",   MANY, 1,    0,    false, ANY,     NONE,    dynamic_update,     dynamic_update) \
+    X(CV_OP_GATHER,                 "gather",                 2,    1,    0,    false, ANY,     GATHER,  gather,             gather) \
+    X(CV_OP_SCATTER,                "scatter",                MANY, MANY, 1,    false, ANY,     SCATTER, scatter,            scatter) \
+    X(CV_OP_DOT_GENERAL,            "dot_general",            2,    1,    0,    false, ANY,     PAIRING, dot_general,        dot_general) \
+    X(CV_OP_CONVOLUTION,            "convolution",            2,    1,    0,    false, ANY,     FILTER,  convolution,        convolution) \
+    X(CV_OP_REDUCE,                 "reduce",                 MANY, MANY, 1,    false, ANY,     DIMS,    reduce,             reduce) \
+    X(CV_OP_REDUCE_WINDOW,          "reduce_window",          MANY, MANY, 1,    false, ANY,     DILATED, reduce_window,      window) \
+    X(CV_OP_SELECT_AND_SCATTER,     "select_and_scatter",     3,    1,    2,    false, ANY,     WINDOW,  select_and_scatter, window) \
+    X(CV_OP_SORT,                   "sort",                   MANY, MANY, 1,    false, ANY,     DIMS,    sort,               along) \
+    X(CV_OP_TOP_K,                  "top_k",                  1,    2,    0,    false, ANY,     NONE,    top_k,              alike) \
+    X(CV_OP_MAP,                    "map",                    MANY, 1,    1,    false, ANY,     NONE,    map,                alike) \
+    X(CV_OP_CASE,                   "case",                   1,    MANY, MANY, false, ANY,     NONE,    case,               case) \
+    X(CV_OP_WHILE,                  "while",                  MANY, MANY, 2,    false, ANY,     NONE,    while,              while)
 // clang-format on
 
 #define CV_ENUMERATOR(enumerator, ...) enumerator,

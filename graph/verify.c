@@ -38,7 +38,8 @@ _Static_assert(CV_ATTR_COUNT <= 64, "a set of attributes is one word");
 #define ATTRIBUTES_GATHER (INDEXING | HAS(SLICE_SIZES))
 #define ATTRIBUTES_SCATTER (INDEXING | HAS(UNIQUE_INDICES))
 
-#define ROW(enumerator, name, operands, results, regions, elementwise, kinds, attributes, check) \
+#define ROW(enumerator, name, operands, results, regions, elementwise, kinds, attributes, check, \
+            lanes)                                                                               \
     [enumerator] = {operands,       results, regions, KINDS_##kinds, ATTRIBUTES_##attributes,    \
                     cv_rule_##check},
 static const struct {
