@@ -239,6 +239,10 @@ void covey_job_set_sequential(covey_job *job, bool in_order) {
     job->draft.options.sequential = in_order;
 }
 
+void covey_job_set_optimize(covey_job *job, bool optimize) {
+    job->draft.options.no_optimize = !optimize;
+}
+
 void covey_job_set_type_check(covey_job *job, bool check_every_result) {
     job->draft.options.type_check = check_every_result;
 }

@@ -14,6 +14,7 @@ typedef struct cv_job_options {
     bool sequential;        /* run each block's ops in order */
     bool type_check;        /* check each op's results against the graph */
     bool log_ops;           /* report each op through the job's log callback */
+    bool no_optimize;       /* run every op as it is written */
 } cv_job_options;
 
 /* Fills in the defaults, and refuses values that covey or a cluster of `parties` cannot run.

@@ -9,6 +9,7 @@ Covey__V1__JobOptions cv_job_options_message(const cv_job_options *options) {
     message.sequential = options->sequential;
     message.type_check = options->type_check;
     message.log_ops = options->log_ops;
+    message.no_optimize = options->no_optimize;
     return message;
 }
 
@@ -24,6 +25,7 @@ cv_status cv_job_options_read(const Covey__V1__JobOptions *in, unsigned parties,
             .sequential = in->sequential,
             .type_check = in->type_check,
             .log_ops = in->log_ops,
+            .no_optimize = in->no_optimize,
         };
     return cv_job_options_settle(out, parties);
 }

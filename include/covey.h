@@ -193,6 +193,7 @@ void covey_job_set_ring_bits(covey_job *job, unsigned bits);
 void covey_job_set_fraction_bits(covey_job *job, unsigned bits);
 void covey_job_set_concurrency(covey_job *job, unsigned ops_in_flight);
 void covey_job_set_sequential(covey_job *job, bool in_order);
+void covey_job_set_optimize(covey_job *job, bool optimize); /* true at first */
 void covey_job_set_type_check(covey_job *job, bool check_every_result);
 
 /* ---- Following a job ---- */

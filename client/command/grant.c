@@ -63,7 +63,7 @@ typedef struct session {
 static bool has_any(const cv_job_options *options) {
     return options->protocol != NULL || options->ring_bits > 0 || options->fraction_bits > 0 ||
            options->concurrency > 0 || options->sequential || options->type_check ||
-           options->log_ops;
+           options->log_ops || options->no_optimize;
 }
 
 static cv_status read_words(session *self, cv_words words) {

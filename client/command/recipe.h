@@ -16,6 +16,7 @@
     {"--protocol", .text = &(options)->protocol}, CV_NUMBER_OPTIONS(options),             \
         {"--sequential", .flag = &(options)->sequential},                                 \
         {"--concurrency", .number = &(options)->concurrency, .most = CV_MAX_CONCURRENCY}, \
+        {"--no-optimize", .flag = &(options)->no_optimize},                               \
         {"--type-check", .flag = &(options)->type_check}, {                               \
         "--log-ops", .flag = &(options)->log_ops                                          \
     }
@@ -26,6 +27,7 @@
     "  --protocol NAME    semi3 (default), or plain: no secrecy, to try sample "                   \
     "data\n" CV_NUMBER_HELP "  --sequential       run ops one at a time, in the program's order\n" \
     "  --concurrency N    run at most N ops at a time (default: 1024)\n"                           \
+    "  --no-optimize      run every op as it is written, for comparison\n"                         \
     "  --type-check       check each op's results against the graph\n"                             \
     "  --log-ops          have each party report each op as it ends\n"
 

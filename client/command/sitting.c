@@ -79,6 +79,7 @@ static cv_status pass_on_options(cv_sitting *sitting) {
     covey_job_set_fraction_bits(job, options->fraction_bits);
     covey_job_set_concurrency(job, options->concurrency);
     covey_job_set_sequential(job, options->sequential);
+    covey_job_set_optimize(job, !options->no_optimize);
     covey_job_set_type_check(job, options->type_check);
     CV_TRY_PUBLIC(covey_job_set_protocol(job, options->protocol));
     CV_TRY_PUBLIC(covey_job_set_purpose(job, sitting->purpose));
