@@ -1,10 +1,21 @@
-BENCH := $(BUILD)/bin/covey-bench
+BENCH_VENV ?= $(BUILD)/bench/venv
+BENCH_TOOLS := $(addprefix $(BUILD)/bin/covey-,floor slow-link small-jobs)
 
-.PHONY: bench
-bench: $(BENCH) $(BUILD)/bin/coveyd ## measure three daemons against this machine's floor
-	@$(BENCH) $(WORKLOADS)
+.PHONY: bench bench-floor
+bench: $(PROGRAMS) $(BENCH_TOOLS) $(BENCH_VENV)/installed ## measure beside SPU and MP-SPDZ
+	@$(BENCH_VENV)/bin/python -m bench.compare --build $(BUILD) $(BENCH)
 
-$(BENCH): $(call objects_of,$(call sources_in,bench)) $(LIBRARY)
+bench-floor: $(BUILD)/bin/covey-floor $(BUILD)/bin/coveyd ## measure against this machine's floor
+	@$< $(WORKLOADS)
+
+$(BENCH_VENV)/installed: bench/requirements.txt | setup-lint
+	python3 -m venv $(BENCH_VENV)
+	$(BENCH_VENV)/bin/pip install --quiet --disable-pip-version-check -r $<
+	@touch $@
+
+$(BUILD)/bin/covey-floor: $(call objects_of,$(call sources_in,bench/floor)) $(LIBRARY)
+$(BUILD)/bin/covey-slow-link: $(call objects_of,$(call sources_in,bench/slow_link)) $(LIBRARY)
+$(BUILD)/bin/covey-small-jobs: $(call objects_of,$(call sources_in,bench/small_jobs)) $(LIBRARY)
+$(BENCH_TOOLS):
 	@mkdir -p $(@D)
 	$(LINK) $^ $(LIBS) -o $@
-

@@ -1,10 +1,10 @@
-/* covey-bench [WORKLOAD...]: measures three throwaway daemons. docs/benchmarks.md has the method.
+/* covey-floor [WORKLOAD...]: measures three throwaway daemons. docs/benchmarks.md has the method.
  */
 #include <string.h>
 #include <uv.h>
 
-#include "bench/floor.h"
-#include "bench/measure.h"
+#include "bench/floor/floor.h"
+#include "bench/floor/measure.h"
 #include "runtime/cpu.h"
 
 enum { EXIT_MET = 0, EXIT_FAILED = 1, EXIT_USAGE = 2 };
@@ -53,7 +53,7 @@ static bool run(const cv_workload *workload, covey_cluster *cluster) {
     (void)fflush(stdout);
     if (cv_measure(workload, cluster, &got) == CV_OK)
         return report(workload, &got);
-    (void)fprintf(stderr, "covey-bench: %s: %s\n", workload->name, cv_message());
+    (void)fprintf(stderr, "covey-floor: %s: %s\n", workload->name, cv_message());
     return false;
 }
 
@@ -62,14 +62,14 @@ static bool choose(const char *name, bool chosen[CV_WORKLOAD_COUNT]) {
         if (strcmp(name, cv_workloads[i].name) == 0)
             return chosen[i] = true;
     (void)fprintf(stderr,
-                  "covey-bench: no workload is named \"%s\"; give none for all, or any of\n", name);
+                  "covey-floor: no workload is named \"%s\"; give none for all, or any of\n", name);
     for (size_t i = 0; i < CV_WORKLOAD_COUNT; i++)
         (void)fprintf(stderr, "  %-9s %s\n", cv_workloads[i].name, cv_workloads[i].title);
     return false;
 }
 
 static int cluster_failure(void) {
-    (void)fprintf(stderr, "covey-bench: %s\n", covey_message());
+    (void)fprintf(stderr, "covey-floor: %s\n", covey_message());
     return EXIT_FAILED;
 }
 

@@ -1,4 +1,4 @@
-#include "bench/workloads.h"
+#include "bench/floor/workloads.h"
 
 #include <float.h>
 #include <math.h>

@@ -1,7 +1,7 @@
 /* What is measured: programs of two secret arguments of one type, their answers and their targets.
  */
-#ifndef CV_BENCH_WORKLOADS_H
-#define CV_BENCH_WORKLOADS_H
+#ifndef CV_BENCH_FLOOR_WORKLOADS_H
+#define CV_BENCH_FLOOR_WORKLOADS_H
 
 #include <stdio.h>
 

@@ -1,8 +1,8 @@
 /* The time that this machine needs for the part of a workload that no implementation can avoid. */
-#ifndef CV_BENCH_FLOOR_H
-#define CV_BENCH_FLOOR_H
+#ifndef CV_BENCH_FLOOR_FLOOR_H
+#define CV_BENCH_FLOOR_FLOOR_H
 
-#include "bench/workloads.h"
+#include "bench/floor/workloads.h"
 
 /* The cores that this process may use. */
 unsigned cv_floor_cores(void);

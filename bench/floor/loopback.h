@@ -1,6 +1,6 @@
 /* What plain TCP on 127.0.0.1 costs on this machine, with Nagle's algorithm off. */
-#ifndef CV_BENCH_LOOPBACK_H
-#define CV_BENCH_LOOPBACK_H
+#ifndef CV_BENCH_FLOOR_LOOPBACK_H
+#define CV_BENCH_FLOOR_LOOPBACK_H
 
 #include "base/status.h"
 

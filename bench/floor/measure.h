@@ -1,8 +1,8 @@
 /* Runs one workload on a cluster, in turn with its floor. */
-#ifndef CV_BENCH_MEASURE_H
-#define CV_BENCH_MEASURE_H
+#ifndef CV_BENCH_FLOOR_MEASURE_H
+#define CV_BENCH_FLOOR_MEASURE_H
 
-#include "bench/workloads.h"
+#include "bench/floor/workloads.h"
 #include "covey.h"
 
 enum { CV_WARM_UP_RUNS = 2, CV_TIMED_RUNS = 9 };

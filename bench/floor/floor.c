@@ -1,11 +1,11 @@
-#include "bench/floor.h"
+#include "bench/floor/floor.h"
 
 #include <openssl/evp.h>
 #include <string.h>
 #include <uv.h>
 
 #include "base/buffer.h"
-#include "bench/loopback.h"
+#include "bench/floor/loopback.h"
 #include "crypto/random.h"
 #include "runtime/matmul.h"
 

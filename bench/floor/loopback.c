@@ -1,4 +1,4 @@
-#include "bench/loopback.h"
+#include "bench/floor/loopback.h"
 
 #include <errno.h>
 #include <netinet/in.h>

@@ -1,8 +1,8 @@
-#include "bench/measure.h"
+#include "bench/floor/measure.h"
 
 #include <stdlib.h>
 
-#include "bench/floor.h"
+#include "bench/floor/floor.h"
 #include "crypto/random.h"
 
 enum { RUNS = CV_WARM_UP_RUNS + CV_TIMED_RUNS };

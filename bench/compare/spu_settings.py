@@ -1,0 +1,56 @@
+"""The settings of SPU that can matter to its speed, and those that are tried on each workload."""
+
+import os
+from dataclasses import dataclass, field
+from typing import Any
+
+from spu import libspu
+
+Config = libspu.RuntimeConfig
+
+
+@dataclass(frozen=True)
+class Setting:
+    runtime: dict[str, Any] = field(default_factory=dict)
+    compiler: dict[str, Any] = field(default_factory=dict)
+    link: dict[str, Any] = field(default_factory=dict)
+
+
+REWORDED = "reworded"
+
+SETTINGS = {
+    "default": Setting(),
+    REWORDED: Setting(),
+    "all-cores": Setting({"max_concurrency": len(os.sched_getaffinity(0))}),
+    "inter-op": Setting({"experimental_enable_inter_op_par": True}),
+    "intra-op": Setting({"experimental_enable_intra_op_par": True}),
+    "whole-matmul": Setting({"experimental_disable_mmul_split": True}),
+    "loose-truncation": Setting({"trunc_allow_msb_error": True}),
+    "rough-rsqrt": Setting({"enable_lower_accuracy_rsqrt": True}),
+    "rough-divide": Setting({"fxp_div_goldschmidt_iters": 1}),
+    "pade-exp": Setting({"fxp_exp_mode": Config.ExpMode.EXP_PADE}),
+    "radix-sort": Setting({"sort_method": Config.SortMethod.SORT_RADIX}),
+    "quick-sort": Setting({"sort_method": Config.SortMethod.SORT_QUICK}),
+    "reciprocal": Setting(compiler={"enable_optimize_denominator_with_broadcast": True}),
+    "large-messages": Setting(link={"http_max_payload_size": 32 * 2**20}),
+    "no-throttle": Setting(link={"throttle_window_size": 0}),
+}
+
+# The best that `--spu-settings` has found, joined by "+". Each is run, and the fastest counts.
+SHORT_LIST: dict[str, list[str]] = {
+    "groupby": ["reworded"],
+    "lookup": ["reworded"],
+}
+
+
+def short_list(workload: str, is_slow: bool) -> list[str]:
+    return SHORT_LIST.get(workload, ["default"])
+
+
+def combine(names: str) -> Setting:
+    parts = [SETTINGS[name] for name in names.split("+")]
+    return Setting(
+        {key: value for part in parts for key, value in part.runtime.items()},
+        {key: value for part in parts for key, value in part.compiler.items()},
+        {key: value for part in parts for key, value in part.link.items()},
+    )
