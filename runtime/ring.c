@@ -13,8 +13,7 @@ typedef void loop(void *out, const void *a, const void *b, cv_word k, size_t cou
 struct cv_ring_loops {
     loop *fill, *add, *subtract, *multiply, *negate, *add_word, *multiply_word, *mask;
     loop *add_shifted, *subtract_shifted, *shift_right, *unless_top;
-    void (*multiply_differences)(void *out, uint8_t *const a[2], uint8_t *const b[2],
-                                 unsigned shift, cv_word k, size_t count);
+    void (*multiply_add)(void *out, const void *a, const void *b, const void *c, size_t count);
 };
 
 #define PLUS(a, b) ((a) + (b))
@@ -136,9 +135,9 @@ void cv_ring_unless_top(const cv_ring *ring, void *out, const void *a, const voi
     apply(ring, ring->loops->unless_top, out, a, b, 0, count);
 }
 
-void cv_ring_multiply_differences(const cv_ring *ring, void *out, uint8_t *const a[2],
-                                  uint8_t *const b[2], unsigned shift, cv_word k, size_t count) {
-    ring->loops->multiply_differences(out, a, b, shift, k, count);
+void cv_ring_multiply_add(const cv_ring *ring, void *out, const void *a, const void *b,
+                          const void *c, size_t count) {
+    ring->loops->multiply_add(out, a, b, c, count);
 }
 
 /* floor((word - 2^128·negative) · mantissa / 2^shift), through a product of 192 bits. */

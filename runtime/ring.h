@@ -49,9 +49,9 @@ void cv_ring_subtract_shifted(const cv_ring *ring, void *out, const void *a, con
 void cv_ring_shift_right(const cv_ring *ring, void *out, const void *a, unsigned shift,
                          size_t count);
 
-/* (a[0] − a[1]·2^shift)·(b[0] − b[1]·2^shift)·k in one pass, since all four come from memory. */
-void cv_ring_multiply_differences(const cv_ring *ring, void *out, uint8_t *const a[2],
-                                  uint8_t *const b[2], unsigned shift, cv_word k, size_t count);
+/* a·b + c, on the calling thread. */
+void cv_ring_multiply_add(const cv_ring *ring, void *out, const void *a, const void *b,
+                          const void *c, size_t count);
 
 /* b where the top bit of a is clear, and 0 where it is set. */
 void cv_ring_unless_top(const cv_ring *ring, void *out, const void *a, const void *b, size_t count);

@@ -23,32 +23,22 @@ LOOP(subtract_shifted, MINUS(a[i], b[i] << (unsigned)k))
 LOOP(shift_right, a[i] >> (unsigned)k)
 LOOP(unless_top, ((a[i] >> (8 * sizeof(WORD) - 1)) - 1) & b[i])
 
-CV_VECTORIZED static void NAME(multiply_differences)(void *to, uint8_t *const a[2],
-                                                     uint8_t *const b[2], unsigned shift,
-                                                     cv_word word, size_t count) {
-    const WORD *a0 = (WORD *)a[0], *a1 = (WORD *)a[1], *b0 = (WORD *)b[0], *b1 = (WORD *)b[1];
-    WORD *out = to, k = (WORD)word;
-    CV_INDEPENDENT_STEPS for (size_t i = 0; i < count; i++) {
-        WORD product =
-            (WORD)TIMES((WORD)MINUS(a0[i], a1[i] << shift), (WORD)MINUS(b0[i], b1[i] << shift));
-        out[i] = (WORD)TIMES(product, k);
-    }
+CV_VECTORIZED static void NAME(multiply_add)(void *to, const void *left, const void *right,
+                                             const void *addend, size_t count) {
+    const WORD *a = left, *b = right, *c = addend;
+    WORD *out = to;
+    CV_INDEPENDENT_STEPS for (size_t i = 0; i < count; i++) out[i] =
+        (WORD)PLUS(TIMES(a[i], b[i]), c[i]);
 }
 
 static const struct cv_ring_loops NAME(loops) = {
-    NAME(fill),
-    NAME(add),
-    NAME(subtract),
-    NAME(multiply),
-    NAME(negate),
-    NAME(add_word),
-    NAME(multiply_word),
-    NAME(mask),
-    NAME(add_shifted),
-    NAME(subtract_shifted),
-    NAME(shift_right),
-    NAME(unless_top),
-    NAME(multiply_differences),
+    NAME(fill),          NAME(add),
+    NAME(subtract),      NAME(multiply),
+    NAME(negate),        NAME(add_word),
+    NAME(multiply_word), NAME(mask),
+    NAME(add_shifted),   NAME(subtract_shifted),
+    NAME(shift_right),   NAME(unless_top),
+    NAME(multiply_add),
 };
 
 #undef LOOP

@@ -1,7 +1,9 @@
 /* Words cut to their low bits, for the wire. */
 #include <string.h>
 
+#include "runtime/cpu.h"
 #include "runtime/ring.h"
+#include "runtime/ring_pack_avx2.h"
 
 /* A piece of up to 56 bits fits one 64-bit access wherever it starts in a byte. */
 enum { PIECE = 56 };
@@ -31,14 +33,15 @@ static inline uint64_t take(const uint8_t *packed, size_t size, size_t at, unsig
 }
 
 void cv_ring_pack(const cv_ring *ring, uint8_t *out, const void *a, unsigned bits, size_t count) {
-    bit_writer writer = {.next = out};
     size_t i = 0;
-    /* The usual case, a truncation's correction, goes two words at a time. */
-    if (ring->size == 8 && bits <= PIECE / 2) {
-        const uint64_t *words = a, mask = (UINT64_C(1) << bits) - 1;
-        for (; i + 2 <= count; i += 2)
-            put(&writer, (words[i] & mask) | words[i + 1] << bits, 2 * bits);
-    }
+#ifdef __x86_64__
+    if (ring->size == 8 && (cv_cpu_features() & CV_CPU_AVX2))
+        i = cv_pack_avx2(out, a, bits, count);
+#endif
+    bit_writer writer = {.next = out + i * bits / 8};
+    if (ring->size == 8 && bits <= PIECE)
+        for (; i < count; i++)
+            put(&writer, ((const uint64_t *)a)[i], bits);
     for (; i < count; i++) {
         cv_word word = cv_ring_get(ring, a, i);
         for (unsigned done = 0; done < bits; done += PIECE)
@@ -49,14 +52,13 @@ void cv_ring_pack(const cv_ring *ring, uint8_t *out, const void *a, unsigned bit
 void cv_ring_unpack(const cv_ring *ring, void *out, const uint8_t *packed, unsigned bits,
                     size_t count) {
     size_t size = cv_packed_size(count, bits), i = 0;
-    if (ring->size == 8 && bits <= PIECE / 2) {
-        uint64_t *words = out, mask = (UINT64_C(1) << bits) - 1;
-        for (; i + 2 <= count; i += 2) {
-            uint64_t pair = take(packed, size, i * bits, 2 * bits);
-            words[i] = pair & mask;
-            words[i + 1] = pair >> bits;
-        }
-    }
+#ifdef __x86_64__
+    if (ring->size == 8 && (cv_cpu_features() & CV_CPU_AVX2))
+        i = cv_unpack_avx2(out, packed, bits, count);
+#endif
+    if (ring->size == 8 && bits <= PIECE)
+        for (; i < count; i++)
+            ((uint64_t *)out)[i] = take(packed, size, i * bits, bits);
     for (; i < count; i++) {
         cv_word word = 0;
         for (unsigned done = 0; done < bits; done += PIECE)

@@ -1,6 +1,6 @@
 /* Between Boolean shares and ring words. A bit is β ⊕ δ, where parties 1 and 2 hold β and the
  * dealer holds δ; as a number it is β + (1 − 2β)·δ. */
-#include "mpc/semi3/semi3.h"
+#include "mpc/semi3/loops.h"
 #include "runtime/bitslice.h"
 
 /* 0 / 8. The addends are m, which needs no mask since parties 1 and 2 hold it, and −λ. */
@@ -63,14 +63,6 @@ cv_status cv_semi3_times_bit(cv_ctx *ctx, cv_share bits, cv_share x, cv_share ou
     CV_TRY(cv_semi3_deal(ctx, ring, x.count, ring->bits, known, &product));
     if (cv_is_dealer(ctx))
         return cv_semi3_remask(ctx, NULL, ring->bits, out);
-
-    uint8_t *sum = delta.own, *term = product.own;
-    cv_ring_multiply(ring, sum, delta.own, known, x.count);
-    cv_ring_subtract(ring, sum, sum, product.own, x.count);
-    flip_where(bit, sum, out);
-    CV_TRY(cv_semi3_add_share(
-        ctx, (cv_partial){.terms = {ring, x.count, 1, {term}}, .is_empty = true}, x));
-    cv_ring_multiply(ring, term, term, bit, x.count);
-    cv_ring_add(ring, sum, sum, term, x.count);
-    return cv_semi3_remask(ctx, sum, ring->bits, out);
+    cv_semi3_loops_of(ring)->times_bit(delta.own, product.own, bit, cv_ctx_party(ctx), x);
+    return cv_semi3_remask(ctx, delta.own, ring->bits, out);
 }

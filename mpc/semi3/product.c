@@ -1,6 +1,6 @@
 /* Products, as three words that add up to them, and the way back to a share. */
 #include "mpc/primitives.h"
-#include "mpc/semi3/semi3.h"
+#include "mpc/semi3/loops.h"
 
 /* Adds `sign`·2^shift·map(a, b) to the sum, which is then no longer empty. */
 static cv_status add_term(cv_ctx *ctx, cv_partial *sum, const cv_bilinear *map, const void *a,
@@ -34,11 +34,6 @@ static cv_status difference(cv_ctx *ctx, cv_share x, unsigned shift, uint8_t **o
 static cv_status add_doubled(cv_ctx *ctx, cv_partial *sum, const cv_bilinear *map, cv_share x,
                              cv_share y) {
     bool is_dealer = cv_is_dealer(ctx);
-    if (map == &cv_elementwise && sum->is_empty) {
-        cv_ring_multiply_differences(x.ring, sum->terms.part[0], x.part, y.part, is_dealer ? 0 : 1,
-                                     is_dealer ? -(cv_word)2 : 1, x.count);
-        return CV_OK;
-    }
     uint8_t *a, *b;
     CV_TRY(difference(ctx, x, is_dealer ? 0 : 1, &a));
     CV_TRY(difference(ctx, y, is_dealer ? 0 : 1, &b));
@@ -66,7 +61,14 @@ static cv_status add_exact(cv_ctx *ctx, cv_partial *sum, const cv_bilinear *map,
 
 cv_status cv_semi3_add_product(cv_ctx *ctx, cv_partial sum, const cv_bilinear *map, cv_share x,
                                cv_share y) {
-    return (sum.is_for_truncation ? add_doubled : add_exact)(ctx, &sum, map, x, y);
+    if (map != &cv_elementwise)
+        return (sum.is_for_truncation ? add_doubled : add_exact)(ctx, &sum, map, x, y);
+    const cv_semi3_loops *loops = cv_semi3_loops_of(x.ring);
+    uint8_t *total = sum.terms.part[0];
+    x.count = sum.terms.count;
+    (sum.is_for_truncation ? loops->add_doubled : loops->add_exact)(
+        total, sum.is_empty ? NULL : total, cv_ctx_party(ctx), x, y);
+    return CV_OK;
 }
 
 /*     x = 0 + (m − λ1) + (−λ2) */

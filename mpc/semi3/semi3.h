@@ -50,6 +50,11 @@ cv_status cv_semi3_remask(cv_ctx *ctx, const uint8_t *words, unsigned bits, cv_s
 /* λ1 + λ2 at the dealer, and m at the others. It is not to be written to. */
 cv_status cv_semi3_known(cv_ctx *ctx, cv_share x, uint8_t **out);
 
+/* Whether one number is greater than another, from Boolean sums with a row for each digit, lowest
+ * first. The answer is left in the first row of `greater`, as a sum that is not linear, and the
+ * rest is overwritten. ⌈log4 digits⌉ rounds. */
+cv_status cv_semi3_borrow(cv_ctx *ctx, cv_partial greater, cv_partial equal, size_t digits);
+
 cv_status cv_semi3_split(const void *values, unsigned parties, const cv_share *out);
 cv_status cv_semi3_check_inputs(cv_ctx *ctx, const cv_share *inputs, size_t count);
 cv_status cv_semi3_input(cv_ctx *ctx, unsigned owner, const void *values, cv_share out);

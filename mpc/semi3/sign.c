@@ -6,7 +6,6 @@
  * address depends on m. */
 #include <string.h>
 
-#include "mpc/circuits/carry.h"
 #include "mpc/primitives.h"
 #include "mpc/semi3/semi3.h"
 #include "runtime/bitslice.h"
@@ -53,49 +52,52 @@ static void fill_table(const digits *mask, unsigned digit, uint8_t *table) {
     }
 }
 
-CV_VECTORIZED static void choose_row(uint8_t *out, const uint8_t *bit, const uint8_t *if_clear,
-                                     const uint8_t *if_set, size_t size) {
-    CV_INDEPENDENT_STEPS for (size_t i = 0; i < size; i++) out[i] =
-        if_clear[i] ^ (bit[i] & (if_clear[i] ^ if_set[i]));
+#define UNROLLED _Pragma("GCC unroll 16")
+
+/* Entry j of a table is "digit ≥ j": always for 0, the dealt rows, and never past the largest. */
+typedef struct choice {
+    const uint8_t *at_least[TABLE_ROWS + 2], *bits[DIGIT_BITS];
+} choice;
+
+static inline uint8_t choose(uint8_t bit, uint8_t if_clear, uint8_t if_set) {
+    return if_clear ^ (bit & (if_clear ^ if_set));
 }
 
-/* Each element's bit of choices[its digit]. `room` holds half as many rows as there are choices. */
-static void look_up(const digits *masked, unsigned digit, const uint8_t *const *choices,
-                    uint8_t *room, uint8_t *out) {
-    const uint8_t *left[TABLE_ROWS + 1];
-    unsigned bits = digit_bits(masked, digit);
-    memcpy(left, choices, sizeof left[0] << bits);
-    for (unsigned bit = 0; bit < bits; bit++) {
-        size_t pairs = (size_t)1 << (bits - 1 - bit);
-        for (size_t j = 0; j < pairs; j++) {
-            uint8_t *chosen = pairs == 1 ? out : room + j * masked->row_size;
-            choose_row(chosen, digit_row(masked, digit, bit), left[2 * j], left[2 * j + 1],
-                       masked->row_size);
-            left[j] = chosen;
+/* Picks the entries at the digit of m and after it. Each bit halves the table, in registers. */
+CV_VECTORIZED static void look_up(choice from, uint8_t *greater, uint8_t *equal, size_t size) {
+    CV_INDEPENDENT_STEPS for (size_t i = 0; i < size; i++) {
+        uint8_t left[TABLE_ROWS + 2];
+        UNROLLED for (unsigned j = 0; j < TABLE_ROWS + 2; j++) left[j] = from.at_least[j][i];
+        UNROLLED for (unsigned step = 1; step <= DIGIT_BITS; step++) {
+            unsigned bit = DIGIT_BITS - step, half = 1U << bit;
+            UNROLLED for (unsigned j = 0; j <= (TABLE_ROWS + 1) / 2; j++) {
+                if (j <= half)
+                    left[j] = choose(from.bits[bit][i], left[j], left[half + j]);
+            }
         }
+        greater[i] = left[1];
+        equal[i] = left[0] ^ left[1];
     }
 }
 
-/* Entry j of a table is "digit ≥ j": always for 0, the dealt rows, and never past the largest. */
 static cv_status compare_digits(cv_ctx *ctx, const digits *masked, const uint8_t *tables,
                                 uint8_t *greater, uint8_t *equal) {
     size_t size = masked->row_size;
-    uint8_t *always, *never, *room;
+    uint8_t *always, *never;
     CV_TRY(cv_ctx_alloc(ctx, size, &always));
     CV_TRY(cv_ctx_alloc(ctx, size, &never));
-    CV_TRY(cv_ctx_alloc(ctx, size << (DIGIT_BITS - 1), &room));
     memset(always, cv_ctx_party(ctx) == 1 ? 0xff : 0, size);
     memset(never, 0, size);
     for (unsigned digit = 0; digit < masked->count; digit++) {
-        const uint8_t *at_least[TABLE_ROWS + 2] = {always};
-        unsigned values = 1U << digit_bits(masked, digit);
-        for (unsigned j = 1; j < values; j++, tables += size)
-            at_least[j] = tables;
-        at_least[values] = never;
-        look_up(masked, digit, at_least + 1, room, greater + digit * size);
-        look_up(masked, digit, at_least, room, equal + digit * size);
+        choice from = {.at_least = {always}};
+        unsigned bits = digit_bits(masked, digit);
+        for (unsigned j = 1; j < TABLE_ROWS + 2; j++)
+            from.at_least[j] =
+                j < 1U << bits ? tables + (digit * TABLE_ROWS + j - 1) * size : never;
+        for (unsigned bit = 0; bit < DIGIT_BITS; bit++)
+            from.bits[bit] = bit < bits ? digit_row(masked, digit, bit) : never;
+        look_up(from, greater + digit * size, equal + digit * size, size);
     }
-    cv_ring_subtract(&cv_boolean_ring, equal, equal, greater, masked->count * size);
     return CV_OK;
 }
 
@@ -122,11 +124,11 @@ static cv_status start_tree(cv_ctx *ctx, cv_share x, unsigned low, digits word, 
     return compare_digits(ctx, &word, dealt.own, greater.part[0], equal.part[0]);
 }
 
-/* 5 / 42 for 64 bits, and 4 / 20 for 32. */
+/* 3 / 48 for 64 bits, and 3 / 21 for 32. */
 cv_status cv_semi3_sign(cv_ctx *ctx, cv_share x, unsigned low, unsigned high, cv_share out) {
     unsigned bits = high - low - 1;
     digits word = {NULL, out.count, bits, (bits + DIGIT_BITS - 1) / DIGIT_BITS};
-    cv_partial greater, equal, sign;
+    cv_partial greater, equal;
     uint8_t *top;
     CV_TRY(cv_partial_new(ctx, out.ring, word.count * out.count, false, &greater));
     CV_TRY(cv_partial_new(ctx, out.ring, word.count * out.count, false, &equal));
@@ -135,7 +137,8 @@ cv_status cv_semi3_sign(cv_ctx *ctx, cv_share x, unsigned low, unsigned high, cv
     CV_TRY(
         cv_ctx_rewind(ctx, mark, start_tree(ctx, x, low, word, greater.terms, equal.terms, top)));
     greater.is_empty = equal.is_empty = false;
-    CV_TRY(cv_carry(ctx, greater, equal, word.count, &sign));
+    CV_TRY(cv_semi3_borrow(ctx, greater, equal, word.count));
+    cv_partial sign = cv_partial_slice(greater, 0, out.count);
     if (cv_ctx_party(ctx) != 2)
         cv_ring_add(out.ring, sign.terms.part[0], sign.terms.part[0], top, out.count);
     sign.is_linear = false;

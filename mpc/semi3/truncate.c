@@ -7,7 +7,7 @@
  *
  * and each term is divided on its own. The low bits of ρ are uniform, and so the difference of the
  * two floors rounds up with a chance equal to the fraction. */
-#include "mpc/semi3/semi3.h"
+#include "mpc/semi3/loops.h"
 
 static cv_word quarter_of(const cv_ring *ring) {
     return (cv_word)1 << (ring->bits - 2);
@@ -46,23 +46,23 @@ static cv_status divide(cv_ctx *ctx, const uint8_t *known, unsigned shift, cv_sh
     const cv_ring *ring = out.ring;
     size_t count = out.count;
     unsigned rest = ring->bits - shift;
-    cv_halves b, h, s;
-    CV_TRY(deal_mask(ctx, known, shift, out, &b, &h));
-    CV_TRY(cv_semi3_draw(ctx, ring, count, &s));
+    void *mark = cv_ctx_mark(ctx);
+    cv_division work = {known, .shift = shift};
+    CV_TRY(deal_mask(ctx, known, shift, out, &work.top, &work.high));
+    CV_TRY(cv_semi3_draw(ctx, ring, count, &work.pad));
     if (cv_is_dealer(ctx)) {
         for (unsigned i = 0; i < 2; i++)
-            cv_ring_add_shifted(ring, out.part[i], h.of[i], s.of[i], rest, count);
+            cv_ring_add_shifted(ring, out.part[i], work.high.of[i], work.pad.of[i], rest, count);
         return CV_OK;
     }
-    uint8_t *m = out.part[0], *u = b.own;
-    cv_ring_add_shifted(ring, out.part[1], h.own, s.own, rest, count);
-    cv_ring_add_word(ring, m, known, quarter_of(ring), count);
-    cv_ring_unless_top(ring, u, m, b.own, count);
-    cv_ring_add(ring, u, u, s.own, count);
-    cv_ring_shift_right(ring, m, m, shift, count);
-    cv_ring_add_word(ring, m, m, -(quarter_of(ring) >> shift), count);
-    CV_TRY(cv_semi3_exchange(ctx, ring, count, shift, u));
-    cv_ring_add_shifted(ring, m, m, u, rest, count);
+    uint8_t *m = out.part[0], *theirs;
+    unsigned other = 3 - cv_ctx_party(ctx);
+    cv_semi3_loops_of(ring)->divide(&work, out);
+    CV_TRY(cv_send_words(ctx, other, ring, work.top.own, count, shift));
+    cv_ring_add_shifted(ring, m, m, work.top.own, rest, count);
+    CV_TRY(cv_ctx_rewind(ctx, mark, CV_OK));
+    CV_TRY(cv_receive_words(ctx, other, ring, count, shift, &theirs));
+    cv_ring_add_shifted(ring, m, m, theirs, rest, count);
     return CV_OK;
 }
 

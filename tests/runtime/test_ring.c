@@ -1,5 +1,6 @@
 /* Ring vectors against arithmetic on single 128-bit words. */
 #include "runtime/ring.h"
+#include "tests/support/cpu_paths.h"
 #include "tests/support/test.h"
 
 enum { COUNT = 77 };
@@ -36,11 +37,7 @@ static void loops_match_scalar_arithmetic(void **state) {
         assert_each(ring, cv_ring_add_shifted(ring, out, a, b, shift, COUNT), x + (y << shift));
         assert_each(ring, cv_ring_subtract_shifted(ring, out, a, b, shift, COUNT),
                     x - (y << shift));
-        assert_each(ring,
-                    cv_ring_multiply_differences(
-                        ring, out, (uint8_t *[]){(uint8_t *)a, (uint8_t *)b},
-                        (uint8_t *[]){(uint8_t *)b, (uint8_t *)a}, shift, k, COUNT),
-                    (x - (y << shift)) * (y - (x << shift)) * k);
+        assert_each(ring, cv_ring_multiply_add(ring, out, a, b, a, COUNT), x * y + x);
         assert_each(ring, cv_ring_shift_right(ring, out, a, shift, COUNT), x >> shift);
         assert_each(ring, cv_ring_unless_top(ring, out, a, b, COUNT),
                     x >> (ring->bits - 1) ? 0 : y);
@@ -53,8 +50,9 @@ static void loops_match_scalar_arithmetic(void **state) {
 
 static void packing_keeps_the_low_bits_of_every_width(void **state) {
     (void)state;
-    for (size_t r = 0; r < CV_COUNT(rings); r++) {
-        const cv_ring *ring = rings[r];
+    for (size_t r = 0; r < CV_COUNT(rings) * CV_COUNT(cv_test_cpu_paths); r++) {
+        const cv_ring *ring = rings[r % CV_COUNT(rings)];
+        cv_cpu_restrict(cv_test_cpu_paths[r / CV_COUNT(rings)]);
         for (unsigned bits = 1; bits <= ring->bits; bits++) {
             size_t size = cv_packed_size(COUNT, bits);
             uint8_t roomy[sizeof a + CV_PACK_SLACK], *exact = test_malloc(size);

@@ -1,0 +1,34 @@
+#include "mpc/semi3/loops.h"
+
+#include "runtime/vectorize.h"
+
+#define PLUS(a, b) ((WORD)((a) + (b)))
+#define MINUS(a, b) ((WORD)((a) - (b)))
+#define TIMES(a, b) ((WORD)((a) * (b)))
+
+#define WORD uint8_t
+#define NAME(loop) loop##_8
+#include "mpc/semi3/ring_loops.h"
+#define WORD uint64_t
+#define NAME(loop) loop##_64
+#include "mpc/semi3/ring_loops.h"
+#define WORD cv_word
+#define NAME(loop) loop##_128
+#include "mpc/semi3/ring_loops.h"
+
+#undef PLUS
+#undef MINUS
+#undef TIMES
+#define PLUS(a, b) ((WORD)((a) ^ (b)))
+#define MINUS(a, b) ((WORD)((a) ^ (b)))
+#define TIMES(a, b) ((WORD)((a) & (b)))
+
+#define WORD uint8_t
+#define NAME(loop) loop##_boolean
+#include "mpc/semi3/ring_loops.h"
+
+const cv_semi3_loops *cv_semi3_loops_of(const cv_ring *ring) {
+    if (ring == &cv_boolean_ring)
+        return &loops_boolean;
+    return ring->size == 8 ? &loops_64 : ring->size == 1 ? &loops_8 : &loops_128;
+}
