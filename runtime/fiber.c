@@ -1,6 +1,10 @@
 /* The scheduler is an idle handle, active only while there is work. libuv runs it after the
  * callbacks of one poll and before the next, so a fiber woken by a read answers with no poll in
- * between; and while it stays active the loop polls without blocking. */
+ * between; and while it stays active the loop polls without blocking.
+ *
+ * Waking a thread takes longer than a round on a fast link. So where a fiber waits again and again
+ * with little to compute, the handle stays active a moment longer. Each time that is in vain, as on
+ * a slow link or a busy machine, it is tried half as often. */
 #include "runtime/fiber.h"
 
 #include <stdlib.h>
@@ -14,6 +18,9 @@ enum {
     TURNS_PER_CLOCK_READING = 8,
     CACHE_LINE = 64,
     STAGGER_LINES = 16,
+    POLL_NANOSECONDS = 100000,
+    WAITS_BEFORE_POLLING = 16,
+    MOST_POLLS_SKIPPED = 255,
 };
 
 /* Lives at the top of its own stack. */
@@ -22,6 +29,7 @@ struct cv_fiber {
     cv_scheduler *scheduler;
     cv_fiber *next;
     void *stack;
+    uint64_t waits;
     bool is_parked;
 };
 
@@ -34,6 +42,11 @@ struct cv_scheduler {
     uint64_t slice_end;
     unsigned turns, spawned;
     bool is_slice_over, is_closing;
+    struct {
+        uint64_t end; /* 0 unless it is under way */
+        unsigned backoff, to_skip;
+        bool is_wanted;
+    } poll;
     cv_stack_pool stacks;
 };
 
@@ -84,15 +97,42 @@ static void free_scheduler(uv_handle_t *handle) {
     free(scheduler);
 }
 
+static bool starts_polling(cv_scheduler *scheduler, uint64_t slice_start) {
+    if (scheduler->poll.end != 0)
+        scheduler->poll.backoff /= 2;
+    scheduler->poll.end = 0;
+    if (!scheduler->poll.is_wanted)
+        return false;
+    if (scheduler->poll.to_skip > 0) {
+        scheduler->poll.to_skip--;
+        return false;
+    }
+    uint64_t now = uv_hrtime();
+    if (now - slice_start < POLL_NANOSECONDS)
+        scheduler->poll.end = now + POLL_NANOSECONDS;
+    return scheduler->poll.end != 0;
+}
+
+static bool goes_on_polling(cv_scheduler *scheduler, uint64_t now) {
+    if (now < scheduler->poll.end)
+        return true;
+    scheduler->poll.end = 0;
+    scheduler->poll.backoff = CV_MIN(2 * scheduler->poll.backoff + 1, MOST_POLLS_SKIPPED);
+    scheduler->poll.to_skip = scheduler->poll.backoff;
+    return false;
+}
+
 static void run_slice(uv_idle_t *idle) {
     cv_scheduler *scheduler = idle->data;
-    scheduler->slice_end = uv_hrtime() + SLICE_NANOSECONDS;
-    scheduler->is_slice_over = false;
+    uint64_t start = uv_hrtime();
+    bool had_work = has_work(scheduler);
+    scheduler->slice_end = start + SLICE_NANOSECONDS;
+    scheduler->is_slice_over = scheduler->poll.is_wanted = false;
     while (has_work(scheduler) && !scheduler->is_slice_over) {
         run_fibers(scheduler);
         run_deferred(scheduler);
     }
-    if (has_work(scheduler))
+    if (has_work(scheduler) || (had_work ? starts_polling : goes_on_polling)(scheduler, start))
         return;
     uv_idle_stop(idle);
     if (!scheduler->is_closing)
@@ -174,6 +214,7 @@ cv_status cv_fiber_spawn(cv_scheduler *scheduler, void (*body)(void *), void *ar
     cv_fiber *fiber = (cv_fiber *)((uint8_t *)stack + size);
     fiber->scheduler = scheduler;
     fiber->stack = stack;
+    fiber->waits = 0;
     cv_context_start(&fiber->context, stack, size, body, argument);
     make_runnable(fiber);
     return CV_OK;
@@ -189,6 +230,7 @@ cv_scheduler *cv_fiber_scheduler(const cv_fiber *fiber) {
 
 void cv_fiber_park(void) {
     running->is_parked = true;
+    running->scheduler->poll.is_wanted |= ++running->waits > WAITS_BEFORE_POLLING;
     cv_context_yield(&running->context);
 }
 

@@ -7,13 +7,12 @@
 #include "runtime/parallel.h"
 
 enum {
-    TILE_ROWS = 128,
-    TILE_AREA = TILE_ROWS * 64,
+    TILE_AREA = CV_MATMUL_TILE_ROWS * 64,
     LEAST_SIDE = 16,
     /* In multiply-adds. */
     LEAST_TUNED_WORK = 128,
     RANGE_WORK = 1 << 21, /* repays a thread hop */
-    MOST_TILE_WORK = 1 << 23,
+    MOST_TILE_WORK = 1 << 24,
 };
 
 typedef void (*tile_routine)(const cv_matmul_tile *tile);
@@ -81,7 +80,7 @@ static tile_routine choose_routine(const product *job) {
 /* A tile spans the whole depth, so no two threads write one word. Deep tiles are made smaller, to
  * give every worker some. */
 static void choose_tiles(product *job) {
-    job->tile_rows = CV_MIN(job->shape.rows, TILE_ROWS);
+    job->tile_rows = CV_MIN(job->shape.rows, CV_MATMUL_TILE_ROWS);
     job->tile_columns = CV_MIN(job->shape.columns, TILE_AREA / job->tile_rows / 8 * 8);
     while (tile_work(job) > MOST_TILE_WORK) {
         size_t *side = job->tile_rows > job->tile_columns ? &job->tile_rows : &job->tile_columns;

@@ -3,7 +3,13 @@
  *     a·b = a0·b0 + 2^32·(a0·b1 + a1·b0)   modulo 2^64.
  *
  * vpmuludq gives the first term. vpmulld of a with b's halves swapped gives both cross terms, which
- * are summed apart in 32 bits and joined to the first once, at the end. */
+ * are summed apart in 32 bits and joined to the first once, at the end.
+ *
+ * Larger products take half as many multiplications by Winograd's rule for inner products,
+ *
+ *     a·b + a'·b' = (a + b')(a' + b) − a·a' − b·b',
+ *
+ * whose last two terms are summed once for each row and each column. */
 #include "runtime/matmul_tile.h"
 
 #ifdef __x86_64__
@@ -31,9 +37,11 @@ typedef struct sum {
     half_lanes cross;
 } sum;
 
-/* Columns of b, copied so that they lie together. */
+/* Columns of b, copied so that they lie together. The terms are −Σ b·b' and −Σ a·a'. */
 typedef struct panel {
     __m256i vectors[PANEL_VECTORS][PANEL_DEPTH];
+    __m256i column_terms[PANEL_VECTORS];
+    uint64_t row_terms[CV_MATMUL_TILE_ROWS];
     size_t from, depth, column, columns;
 } panel;
 
@@ -71,11 +79,27 @@ INLINE void store(uint64_t *words, size_t count, sum total, bool is_added) {
     }
 }
 
+INLINE void find_row_terms(panel *packed, const cv_matmul_tile *tile) {
+    for (size_t row = 0; row < tile->rows; row++) {
+        const uint64_t *a = (const uint64_t *)tile->a + row * tile->depth + packed->from;
+        uint64_t term = 0;
+        for (size_t k = 0; k + 1 < packed->depth; k += 2)
+            term -= a[k] * a[k + 1];
+        packed->row_terms[row] = term;
+    }
+}
+
 INLINE void pack(panel *packed, const cv_matmul_tile *tile) {
     const uint64_t *b = (const uint64_t *)tile->b + packed->from * tile->stride + packed->column;
     for (size_t k = 0; k < packed->depth; k++)
         for (size_t j = 0; j < packed->columns; j += LANES)
             packed->vectors[j / LANES][k] = load(b + k * tile->stride + j, packed->columns - j);
+    for (size_t j = 0; j * LANES < packed->columns; j++) {
+        sum term = {{0}, {0}};
+        for (size_t k = 0; k + 1 < packed->depth; k += 2)
+            add_product(&term, packed->vectors[j][k], packed->vectors[j][k + 1]);
+        packed->column_terms[j] = (__m256i) - (whole_lanes)join(term);
+    }
 }
 
 /* ROWS rows by the vector of the panel at `offset`. Past the last row, that row is done again. */
@@ -84,18 +108,23 @@ INLINE void multiply_square(const cv_matmul_tile *tile, const panel *packed, siz
     const long long *a[ROWS];
     sum totals[ROWS];
     UNROLLED for (size_t i = 0; i < ROWS; i++) {
-        a[i] = (const long long *)tile->a + CV_MIN(row + i, tile->rows - 1) * tile->depth +
-               packed->from;
-        totals[i] = (sum){{0}, {0}};
+        size_t own = CV_MIN(row + i, tile->rows - 1);
+        a[i] = (const long long *)tile->a + own * tile->depth + packed->from;
+        totals[i] =
+            (sum){(whole_lanes)packed->column_terms[offset / LANES] + packed->row_terms[own], {0}};
     }
     const __m256i *b = packed->vectors[offset / LANES];
-    for (size_t k = 0; k < packed->depth; k++) {
+    size_t k = 0;
+    for (; k + 1 < packed->depth; k += 2) {
         UNROLLED for (size_t i = 0; i < ROWS; i++) {
-            add_product(&totals[i], _mm256_set1_epi64x(a[i][k]), b[k]);
+            add_product(&totals[i], _mm256_add_epi64(_mm256_set1_epi64x(a[i][k]), b[k + 1]),
+                        _mm256_add_epi64(_mm256_set1_epi64x(a[i][k + 1]), b[k]));
         }
     }
     uint64_t *out = (uint64_t *)tile->out + row * tile->stride + packed->column + offset;
     UNROLLED for (size_t i = 0; i < ROWS; i++) {
+        if (k < packed->depth)
+            add_product(&totals[i], _mm256_set1_epi64x(a[i][k]), b[k]);
         if (row + i < tile->rows)
             store(out + i * tile->stride, packed->columns - offset, totals[i], packed->from > 0);
     }
@@ -105,6 +134,7 @@ INLINE void multiply_packed(const cv_matmul_tile *tile) {
     panel packed;
     for (packed.from = 0; packed.from < tile->depth; packed.from += PANEL_DEPTH) {
         packed.depth = CV_MIN(PANEL_DEPTH, tile->depth - packed.from);
+        find_row_terms(&packed, tile);
         for (packed.column = 0; packed.column < tile->columns; packed.column += packed.columns) {
             packed.columns = CV_MIN(PANEL_VECTORS * LANES, tile->columns - packed.column);
             pack(&packed, tile);

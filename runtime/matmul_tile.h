@@ -4,6 +4,8 @@
 
 #include "base/status.h"
 
+enum { CV_MATMUL_TILE_ROWS = 128 }; /* at most */
+
 /* Rows are `depth` words apart in `a`, and `stride` apart in `b` and `out`. No size is 0. */
 typedef struct cv_matmul_tile {
     const void *a, *b;

@@ -52,32 +52,59 @@ static void fill_table(const digits *mask, unsigned digit, uint8_t *table) {
     }
 }
 
-#define UNROLLED _Pragma("GCC unroll 16")
+#define INLINE static inline __attribute__((always_inline))
+#define UNROLLED _Pragma("GCC unroll 17")
 
 /* Entry j of a table is "digit ≥ j": always for 0, the dealt rows, and never past the largest. */
 typedef struct choice {
     const uint8_t *at_least[TABLE_ROWS + 2], *bits[DIGIT_BITS];
 } choice;
 
-static inline uint8_t choose(uint8_t bit, uint8_t if_clear, uint8_t if_set) {
-    return if_clear ^ (bit & (if_clear ^ if_set));
+typedef uint64_t lanes __attribute__((vector_size(32)));
+typedef lanes loose_lanes __attribute__((aligned(1), may_alias));
+
+INLINE void load(lanes *out, const uint8_t *bytes, size_t size) {
+    lanes part = {0};
+    if (size < sizeof part)
+        memcpy(&part, bytes, size);
+    *out = size < sizeof part ? part : *(const loose_lanes *)bytes;
 }
 
-/* Picks the entries at the digit of m and after it. Each bit halves the table, in registers. */
-CV_VECTORIZED static void look_up(choice from, uint8_t *greater, uint8_t *equal, size_t size) {
-    CV_INDEPENDENT_STEPS for (size_t i = 0; i < size; i++) {
-        uint8_t left[TABLE_ROWS + 2];
-        UNROLLED for (unsigned j = 0; j < TABLE_ROWS + 2; j++) left[j] = from.at_least[j][i];
-        UNROLLED for (unsigned step = 1; step <= DIGIT_BITS; step++) {
-            unsigned bit = DIGIT_BITS - step, half = 1U << bit;
-            UNROLLED for (unsigned j = 0; j <= (TABLE_ROWS + 1) / 2; j++) {
-                if (j <= half)
-                    left[j] = choose(from.bits[bit][i], left[j], left[half + j]);
-            }
-        }
-        greater[i] = left[1];
-        equal[i] = left[0] ^ left[1];
+INLINE void store(uint8_t *bytes, const lanes *from, size_t size) {
+    lanes part = *from;
+    if (size < sizeof part)
+        memcpy(bytes, &part, size);
+    else
+        *(loose_lanes *)bytes = *from;
+}
+
+/* Picks the entries at the digit of m and after it, for `size` bytes of the rows. Each bit halves
+ * the table, in registers. */
+INLINE void look_up_lanes(const choice *from, uint8_t *greater, uint8_t *equal, size_t at,
+                          size_t size) {
+    lanes left[TABLE_ROWS + 2], is_set;
+    UNROLLED for (unsigned j = 0; j < TABLE_ROWS + 2; j++) {
+        load(&left[j], from->at_least[j] + at, size);
     }
+    UNROLLED for (int bit = DIGIT_BITS - 1; bit >= 0; bit--) {
+        load(&is_set, from->bits[bit] + at, size);
+        UNROLLED for (int j = 0; j <= (TABLE_ROWS + 1) / 2; j++) {
+            if (j <= 1 << bit)
+                left[j] ^= is_set & (left[j] ^ left[(1 << bit) + j]);
+        }
+    }
+    left[0] ^= left[1];
+    store(equal + at, &left[0], size);
+    store(greater + at, &left[1], size);
+}
+
+CV_VECTORIZED static void look_up(const choice *from, uint8_t *greater, uint8_t *equal,
+                                  size_t size) {
+    size_t at = 0;
+    for (; at + sizeof(lanes) <= size; at += sizeof(lanes))
+        look_up_lanes(from, greater, equal, at, sizeof(lanes));
+    if (at < size)
+        look_up_lanes(from, greater, equal, at, size - at);
 }
 
 static cv_status compare_digits(cv_ctx *ctx, const digits *masked, const uint8_t *tables,
@@ -96,7 +123,7 @@ static cv_status compare_digits(cv_ctx *ctx, const digits *masked, const uint8_t
                 j < 1U << bits ? tables + (digit * TABLE_ROWS + j - 1) * size : never;
         for (unsigned bit = 0; bit < DIGIT_BITS; bit++)
             from.bits[bit] = bit < bits ? digit_row(masked, digit, bit) : never;
-        look_up(from, greater + digit * size, equal + digit * size, size);
+        look_up(&from, greater + digit * size, equal + digit * size, size);
     }
     return CV_OK;
 }

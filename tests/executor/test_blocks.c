@@ -25,8 +25,8 @@ static void ops_cost_what_they_declare(void **state) {
         {"multiply %x, %y", "i64", "i64", 2, 24},
         {"multiply %x, %y", "i32", "i32", 2, 12},
         {"multiply %x, %y", "f32", "f32", 2, 31.125},
-        {"compare LT, %x, %y", "f32", "i1", 6, 41.875},
-        {"maximum %x, %y", "f32", "f32", 7, 73.875},
+        {"compare LT, %x, %y", "f32", "i1", 4, 48.125},
+        {"maximum %x, %y", "f32", "f32", 5, 80.125},
     };
     cv_sim sim = {0};
     for (size_t i = 0; i < CV_COUNT(rows); i++) {

@@ -251,7 +251,7 @@ static void values_that_cannot_hold_one_pay_nothing(void **state) {
                                               "\n%r = stablehlo.add %s, %x : " S),
                          inputs));
     assert_true(*(float *)sim.results[0] == 4);
-    assert_int_equal(sim.rounds, 7);
+    assert_int_equal(sim.rounds, 5);
     cv_sim_free(&sim);
 }
 
