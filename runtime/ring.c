@@ -151,17 +151,41 @@ static cv_word scale_word(cv_word word, cv_word negative, uint64_t mantissa, int
     return (cv_word)high << (64 - shift) | (uint64_t)low >> shift;
 }
 
-void cv_ring_scale(const cv_ring *ring, void *out, const void *a, const void *negative,
-                   const double *factors, size_t count) {
-    cv_word above = ~cv_low_bits(ring->bits);
-    uint64_t mantissa = 0;
-    int exponent = 0;
+/* The same for a run of 64-bit words, whose products fit 128 bits. `shift` is from 0 to 127. */
+static void scale_run_64(uint64_t *out, const uint64_t *a, const uint64_t *negative,
+                         uint64_t mantissa, int shift, uint64_t flip, size_t count) {
     for (size_t i = 0; i < count; i++) {
-        if (i == 0 || factors[i] != factors[i - 1])
-            mantissa = (uint64_t)(frexp(fabs(factors[i]), &exponent) * 0x1p53);
+        uint64_t excess = negative != NULL ? mantissa & -negative[i] : 0;
+        __int128 product = (__int128)((cv_word)a[i] * mantissa - ((cv_word)excess << 64));
+        out[i] = ((uint64_t)(product >> shift) ^ flip) - flip;
+    }
+}
+
+/* Words [begin, end), which have one factor. */
+static void scale_run(const cv_ring *ring, void *out, const void *a, const void *negative,
+                      double factor, size_t begin, size_t end) {
+    int exponent;
+    uint64_t mantissa = (uint64_t)(frexp(fabs(factor), &exponent) * 0x1p53);
+    if (ring->size == 8 && exponent <= 53) {
+        scale_run_64((uint64_t *)out + begin, (const uint64_t *)a + begin,
+                     negative != NULL ? (const uint64_t *)negative + begin : NULL, mantissa,
+                     CV_MIN(53 - exponent, 127), factor < 0 ? UINT64_MAX : 0, end - begin);
+        return;
+    }
+    cv_word above = ~cv_low_bits(ring->bits);
+    for (size_t i = begin; i < end; i++) {
         cv_word sign = negative != NULL ? cv_ring_get(ring, negative, i) : 0;
         cv_word word = cv_ring_get(ring, a, i) | (above & -sign);
         cv_word scaled = scale_word(word, sign, mantissa, 53 - exponent);
-        cv_ring_set(ring, out, i, factors[i] < 0 ? -scaled : scaled);
+        cv_ring_set(ring, out, i, factor < 0 ? -scaled : scaled);
+    }
+}
+
+void cv_ring_scale(const cv_ring *ring, void *out, const void *a, const void *negative,
+                   const double *factors, size_t count) {
+    for (size_t begin = 0, end = 0; begin < count; begin = end) {
+        while (++end < count && factors[end] == factors[begin])
+            continue;
+        scale_run(ring, out, a, negative, factors[begin], begin, end);
     }
 }

@@ -67,7 +67,9 @@ INLINE void load(lanes *out, const uint8_t *bytes, size_t size) {
     lanes part = {0};
     if (size < sizeof part)
         memcpy(&part, bytes, size);
-    *out = size < sizeof part ? part : *(const loose_lanes *)bytes;
+    else
+        part = *(const loose_lanes *)bytes;
+    *out = part;
 }
 
 INLINE void store(uint8_t *bytes, const lanes *from, size_t size) {

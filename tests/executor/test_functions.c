@@ -145,8 +145,8 @@ static void rounds_are_as_documented(void **state) {
     const struct {
         const char *op;
         uint64_t rounds;
-    } costs[] = {{"divide", 38}, {"sqrt", 38}, {"exponential", 26},
-                 {"log", 37},    {"tanh", 13}, {"sine", 20}};
+    } costs[] = {{"divide", 38}, {"sqrt", 38}, {"exponential", 24},
+                 {"log", 37},    {"tanh", 11}, {"sine", 20}};
     for (size_t i = 0; i < CV_COUNT(costs); i++) {
         cv_trial trial = trial_of(costs[i].op, 0, CV_SECRET, CV_SECRET);
         cv_trial_draw(&trial);

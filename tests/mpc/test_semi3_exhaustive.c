@@ -216,6 +216,68 @@ static void a_truncation_shows_nothing(void **state) {
     assert_uniform_views(&(experiment){truncation, {{3, 8, 3}, {3}}});
 }
 
+/* The merge of four digits of a comparison, whose messages are rows with a bit for each element:
+ * the factors, and the products of their masks. */
+
+enum { DIGITS = 4, FACTOR_ROWS = 6, MERGE_ROWS = 18, MERGES = 1 << MERGE_ROWS, ROW = MERGES / 8 };
+
+static void play_rows(const cv_sim_draw *draw, size_t number, uint8_t *out) {
+    bool is_lacked = draw->party != view.viewer && draw->peer != view.viewer;
+    memset(out, is_lacked ? 0 : (int)(0x5b + 37 * number), draw->size);
+    for (size_t i = 0; is_lacked && i < 8 * draw->size; i++)
+        out[i / 8] |= (i % MERGES >> (number * FACTOR_ROWS + i / MERGES) & 1) << i % 8;
+}
+
+/* The viewer's halves are the same whatever the secret. */
+static cv_status merge_digits(cv_ctx *ctx, void *argument) {
+    (void)argument;
+    cv_partial sums[2];
+    ctx->turn = view.turn;
+    for (size_t i = 0; i < 2; i++) {
+        CV_TRY(cv_partial_new(ctx, &cv_boolean_ring, DIGITS * ROW, false, &sums[i]));
+        bool has_secret = cv_ctx_party(ctx) == 3 - view.viewer;
+        for (size_t digit = 0; digit < DIGITS; digit++)
+            memset(sums[i].terms.part[0] + digit * ROW,
+                   -(has_secret && (view.x >> (i * DIGITS + digit) & 1)), ROW);
+        sums[i].is_empty = false;
+    }
+    return cv_semi3_borrow(ctx, sums[0], sums[1], DIGITS);
+}
+
+static size_t count_merge_views(const cv_wire *wire) {
+    uint32_t *views = test_calloc(MERGES, sizeof *views);
+    uint8_t *seen = test_calloc(MERGES, 1);
+    size_t rows = 0, distinct = 0;
+    for (const cv_sim_frame *frame = wire->frames; frame < wire->frames + wire->frame_count;
+         frame++) {
+        assert_int_not_equal(frame->to, CV_DEALER);
+        for (size_t i = 0; frame->to == view.viewer && i < 8 * frame->size; i++)
+            views[i % MERGES] = views[i % MERGES] << 1 | (frame->body[i / 8] >> i % 8 & 1);
+        rows += frame->to == view.viewer ? frame->size / ROW : 0;
+    }
+    assert_int_equal(rows, MERGE_ROWS);
+    for (size_t i = 0; i < MERGES; i++)
+        distinct += seen[views[i]]++ == 0;
+    test_free(views);
+    test_free(seen);
+    return distinct;
+}
+
+/* Of the party that is dealt to. The other gets only the factors. */
+static void a_merge_of_digits_shows_nothing(void **state) {
+    (void)state;
+    const uint8_t secrets[] = {0x00, 0xe1, 0x96};
+    for (size_t i = 0; i < 2 * CV_COUNT(secrets); i++) {
+        view.x = secrets[i / 2];
+        view.turn = i % 2;
+        view.viewer = 2 - view.turn;
+        cv_wire wire = {.tape = play_rows};
+        cv_wire_run_protocol(&wire, scheme, merge_digits, NULL);
+        assert_int_equal(count_merge_views(&wire), MERGES);
+        cv_wire_free(&wire);
+    }
+}
+
 /* The count does catch a message that goes without its pad. */
 static cv_status unpadded(cv_ctx *ctx, cv_share x, cv_share y, cv_share out) {
     (void)y, (void)out;
@@ -234,6 +296,7 @@ int main(void) {
         cmocka_unit_test(a_product_shows_nothing),
         cmocka_unit_test(a_fixed_point_product_shows_nothing),
         cmocka_unit_test(a_truncation_shows_nothing),
+        cmocka_unit_test(a_merge_of_digits_shows_nothing),
         cmocka_unit_test(a_leak_would_be_seen),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

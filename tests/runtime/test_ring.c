@@ -88,11 +88,29 @@ static void scaling_is_exact_past_the_ring(void **state) {
     assert_memory_equal(got, wrapped, sizeof wrapped);
 }
 
+static void scaling_64_bits_is_scaling_128_and_cutting(void **state) {
+    (void)state;
+    const double choices[] = {0.1, -0.1, 0x1p-70, -3, 0x1p-300, 0x1p52, 0x1p53, 1e30, 0};
+    double factors[COUNT];
+    uint64_t words[COUNT], negative[COUNT], got[COUNT];
+    cv_test_fill(words, sizeof words);
+    for (size_t i = 0; i < COUNT; i++) {
+        factors[i] = choices[i / 4 % CV_COUNT(choices)];
+        b[i] = negative[i] = i % 2;
+        a[i] = words[i] - (b[i] << 64);
+    }
+    cv_ring_scale(&cv_ring64, got, words, negative, factors, COUNT);
+    cv_ring_scale(&cv_ring128, out, a, b, factors, COUNT);
+    for (size_t i = 0; i < COUNT; i++)
+        assert_int_equal(got[i], (uint64_t)out[i]);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(loops_match_scalar_arithmetic),
         cmocka_unit_test(packing_keeps_the_low_bits_of_every_width),
         cmocka_unit_test(scaling_is_exact_past_the_ring),
+        cmocka_unit_test(scaling_64_bits_is_scaling_128_and_cutting),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
