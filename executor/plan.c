@@ -1,10 +1,20 @@
 #include "executor/plan.h"
 
 #include "executor/table.h"
+#include "graph/lanes.h"
 
 /* The step that makes `value`, if one of this block does. */
 static cv_step *maker_of(const cv_plan *plan, cv_step *const *makers, const cv_value *value) {
     return value->block == plan->block ? makers[value->slot] : NULL;
+}
+
+static cv_status plan_lanes(cv_arena *arena, cv_plan *plan) {
+    const cv_op *op = plan->block->parent;
+    if (op == NULL || op->code == CV_OP_WHILE || op->code == CV_OP_CASE)
+        return CV_OK;
+    plan->is_laned = cv_arena_alloc(arena, plan->block->slot_count, sizeof(bool));
+    CV_REQUIRE_MEMORY(plan->is_laned);
+    return cv_body_find_lanes(plan->block, plan->is_laned, &plan->needs_graph);
 }
 
 static cv_status plan_step(cv_arena *arena, const cv_scheme *scheme, const cv_op *op,
@@ -58,9 +68,10 @@ cv_status cv_plan_block(cv_arena *arena, const cv_scheme *scheme, const cv_block
                         cv_plan *out) {
     cv_step **makers = cv_arena_alloc(arena, block->slot_count, sizeof(cv_step *));
     *out = (cv_plan){block, cv_arena_alloc(arena, block->op_count, sizeof(cv_step)),
-                     cv_arena_alloc(arena, block->slot_count, sizeof(size_t))};
+                     .uses = cv_arena_alloc(arena, block->slot_count, sizeof(size_t))};
     CV_REQUIRE(makers != NULL && out->steps != NULL && out->uses != NULL, CV_ERR_MEMORY,
                "out of memory");
+    CV_TRY(plan_lanes(arena, out));
     for (size_t i = 0; i < block->op_count; i++) {
         CV_TRY(plan_step(arena, scheme, block->ops[i], &out->steps[i]));
         count_uses(out, makers, &out->steps[i]);

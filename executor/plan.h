@@ -28,6 +28,10 @@ typedef struct cv_plan {
     const cv_block *block;
     cv_step *steps; /* in program order */
     size_t *uses;   /* for each slot; being returned counts as one */
+
+    /* Of a scalar body, from cv_body_find_lanes. Any other block has NULL and false. */
+    bool *is_laned;
+    bool needs_graph;
 } cv_plan;
 
 /* Every op must have a kernel. The plan lives in `arena`. */

@@ -14,10 +14,8 @@ cv_status cv_scope_open(cv_scope *scope, cv_ctx *ctx, cv_tensor *const *argument
     scope->family = cv_ctx_family(ctx);
     for (size_t i = 0; i < block->slot_count; i++)
         scope->slots[i] = (cv_slot){.uses = scope->plan->uses[i]};
-    for (size_t i = 0; i < block->arguments.count; i++) {
+    for (size_t i = 0; i < block->arguments.count; i++)
         keep(scope, block->arguments.at[i], arguments[i], ctx->clock);
-        scope->is_widened |= arguments[i]->type.rank != block->arguments.at[i]->type.rank;
-    }
     return CV_OK;
 }
 

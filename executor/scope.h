@@ -19,7 +19,6 @@ typedef struct cv_scope {
     const struct cv_scope *parent; /* holds what the block captures */
     cv_family family;              /* of its ops' contexts, by their place in the block */
     cv_slot *slots;
-    bool is_widened; /* a scalar body that runs on whole tensors */
     bool is_private; /* only this party runs it, so not even its length may be told */
 } cv_scope;
 

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "executor/lift.h"
 #include "executor/runner.h"
 #include "executor/tracking.h"
 #include "executor/watch.h"
@@ -29,7 +30,8 @@ static cv_status run_region(const cv_call *call, cv_ctx *ctx, size_t region,
     void *mark = cv_ctx_mark(ctx);
     CV_TRY(cv_scope_open(&scope, ctx, arguments));
     cv_track_arguments(&outer->tracking, call, &scope);
-    cv_status status = cv_run_block(&scope);
+    cv_status status =
+        scope.plan->needs_graph ? cv_run_lifted(&scope, arguments) : cv_run_block(&scope);
     if (status == CV_OK)
         cv_track_returns(&outer->tracking, call, &scope);
     return cv_ctx_rewind(ctx, mark, cv_scope_close(&scope, status, results));
@@ -45,8 +47,8 @@ static cv_status check_result(const cv_scope *scope, const cv_call *call, size_t
     const cv_value *value = call->op->results.at[index];
     const cv_tensor *result = call->results[index];
     CV_REQUIRE(result != NULL, CV_ERR_INTERNAL, "type check: result %zu is missing", index);
-    bool is_widened = scope->is_widened && cv_opcode_is_elementwise(call->op->code);
-    cv_type type = is_widened ? cv_elementwise_type(call) : value->type;
+    bool is_laned = scope->plan->is_laned != NULL && scope->plan->is_laned[value->slot];
+    cv_type type = is_laned ? cv_elementwise_type(call) : value->type;
     cv_layout layout =
         cv_layout_at(cv_ctx_scheme(call->ctx), type.dtype, value->visibility, scope->job->party);
     bool is_held_right = result->layout.visibility == layout.visibility &&

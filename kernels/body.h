@@ -5,8 +5,8 @@
 #include "kernels/kernel.h"
 
 /* The arguments are borrowed, and all have one shape, of rank 1 or more, and the op's visibility.
- * So do the results, which are at first NULL, and which the caller releases even on failure. A body
- * that has shape ops or regions of its own runs once an element; any other runs once. */
+ * So do the results, which are at first NULL, and which the caller releases even on failure. Each
+ * element is a lane of the body, as in graph/lanes.h. */
 cv_status cv_run_body(const cv_call *call, cv_ctx *ctx, size_t region, cv_tensor *const *arguments,
                       cv_tensor **results);
 

@@ -5,7 +5,6 @@
 
 #include "compiler/compile.h"
 #include "executor/exchange.h"
-#include "graph/visibility.h"
 
 typedef struct party {
     cv_sim *sim;
@@ -33,7 +32,7 @@ static cv_status load(party *self, const char *program, const cv_sim_input *inpu
     assert_ok(cv_compile("test.mlir", program, strlen(program), &self->graph));
     for (size_t i = 0; i < self->graph->main->arguments.count; i++)
         visibilities[i] = inputs[i].visibility;
-    CV_TRY(cv_graph_infer_visibility(self->graph, visibilities));
+    CV_TRY(cv_graph_widen(self->graph, self->sim->lanes, visibilities));
     return cv_job_check(self->graph);
 }
 

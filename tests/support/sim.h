@@ -3,6 +3,7 @@
 #define CV_TESTS_SUPPORT_SIM_H
 
 #include "base/bytes.h"
+#include "graph/lanes.h"
 #include "tests/support/wire.h"
 
 enum { CV_SIM_VALUES = 16 };
@@ -23,6 +24,7 @@ void cv_sim_stored_free(cv_sim_stored *stored);
 /* Zero it, and set what the test needs. It may run again, and is freed once. */
 typedef struct cv_sim {
     cv_job_options options;
+    cv_lanes lanes;
     cv_wire wire;
     const char *program_of[CV_SIM_PARTIES]; /* in place of the common one */
 
