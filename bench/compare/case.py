@@ -1,5 +1,6 @@
 """A workload at one size as files: its StableHLO, its inputs and the results in the clear."""
 
+import ast
 import hashlib
 import shutil
 from dataclasses import dataclass
@@ -52,8 +53,8 @@ def worst_error(got: Array, want: Array) -> float:
 def definition() -> str:
     """Changes with the workloads, so that no file or figure of an older version is used."""
     here = Path(__file__).parent
-    sources = b"".join((here / name).read_bytes() for name in ("programs.py", "workloads.py"))
-    return hashlib.sha256(sources).hexdigest()[:12]
+    trees = [ast.parse((here / name).read_text()) for name in ("programs.py", "workloads.py")]
+    return hashlib.sha256("".join(map(ast.dump, trees)).encode()).hexdigest()[:12]
 
 
 def in_double(value: Any) -> Array:
@@ -61,15 +62,16 @@ def in_double(value: Any) -> Array:
 
 
 def write(case: Case) -> None:
-    arguments, function = case.draw(), jax.jit(case.workload.function)
+    arguments, function = case.draw(), case.workload.function
     for index, value in enumerate(jax.tree.leaves(arguments)):
         np.save(case.folder / f"input{index:02}.npy", value)
-    with enable_x64():
+    # Without jit, which takes minutes to compile a long chain.
+    with enable_x64(), np.errstate(over="ignore"):
         results = function(*jax.tree.map(in_double, arguments))
         for index, value in enumerate(jax.tree.leaves(results)):
             np.save(case.folder / f"expected{index:02}.npy", value)
     with enable_x64(case.workload.is_wide):
-        module = function.lower(*arguments).compiler_ir()
+        module = jax.jit(function).lower(*arguments).compiler_ir()
     case.program.write_text(module.operation.get_asm(enable_debug_info=True))
 
 

@@ -71,7 +71,8 @@ def cluster(bench: Bench, is_slow: bool = False) -> Iterator[Cluster]:
         configs, pids = [configure(folder, party, links) for party in PARTIES], []
         for config in configs:
             log = stack.enter_context(config.with_suffix(".log").open("w"))
-            daemon = running([bench.program("coveyd"), "--config", config], stderr=log)
+            command: Command = [bench.program("coveyd"), "--config", config, "--lifeline-fd", "0"]
+            daemon = running(command, stdin=subprocess.PIPE, stderr=log)
             pids.append(stack.enter_context(daemon).pid)
         for config in configs:
             await_health(bench, config)

@@ -81,21 +81,35 @@ def group_by(keys: Array, values: Array) -> Layer:
     return counts, jax.ops.segment_sum(values, keys, GROUPS) / jnp.maximum(counts, 1)
 
 
-def group_by_one_hot(keys: Array, values: Array) -> Layer:
-    """The same without a scatter, which SPU would run as a loop over the rows."""
-    member = (keys[:, None] == jnp.arange(GROUPS)).astype(keys.dtype)
-    counts = member.sum(axis=0)
-    return counts, (values @ member.astype(values.dtype)) / jnp.maximum(counts, 1)
-
-
 def lookup(table: Array, indices: Array) -> Array:
     return table[indices]
 
 
+def one_hot(values: Array, bounds: Array) -> Array:
+    """Marks the last bound that each value reaches. In SPU, >= costs a fraction of ==."""
+    reached = (values[:, None] >= bounds[1:]).astype(values.dtype)
+    steps = jnp.pad(reached, ((0, 0), (1, 1)), constant_values=((0, 0), (1, 0)))
+    return steps[:, :-1] - steps[:, 1:]
+
+
+def row_and_column(indices: Array, count: int) -> Layer:
+    """One-hot places in a square of at least `count` cells, which take few comparisons."""
+    width = round(count**0.5)
+    starts = jnp.arange(0, count, width)
+    row = one_hot(indices, starts)
+    return row, one_hot(indices - row @ starts, jnp.arange(width))
+
+
+def group_by_one_hot(keys: Array, values: Array) -> Layer:
+    """group_by without a scatter, which SPU would run as a loop over the rows."""
+    row, column = row_and_column(keys, GROUPS)
+    counts = (row.T @ column).ravel()[:GROUPS]
+    return counts, ((row.T * values) @ column).ravel()[:GROUPS] / jnp.maximum(counts, 1)
+
+
 def lookup_one_hot(table: Array, indices: Array) -> Array:
-    """The same without a gather, which SPU would run as a loop over the indices."""
-    width = 256
-    rows = jnp.pad(table, (0, -len(table) % width)).reshape(-1, width)
-    is_row = (indices[:, None] >> 8) == jnp.arange(len(rows))
-    is_column = (indices[:, None] & (width - 1)) == jnp.arange(width)
-    return ((is_row.astype(table.dtype) @ rows) * is_column).sum(axis=1)
+    """lookup without a gather, which SPU would run as a loop over the indices."""
+    row, column = row_and_column(indices, len(table))
+    width = column.shape[1]
+    square = jnp.pad(table, (0, -len(table) % width)).reshape(-1, width)
+    return ((row @ square) * column).sum(axis=1)

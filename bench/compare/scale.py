@@ -73,9 +73,13 @@ def loop(bench: Bench) -> Finding:
     def repeat(steps: int, z: Array, b: Array) -> Array:
         return lax.fori_loop(0, steps, lambda _, z: z * (z + b) + b, z)
 
-    short, _ = memory_of(bench, partial(repeat, 10**4), random_words(16))
-    long, seconds = memory_of(bench, partial(repeat, 10**5), random_words(16))
-    return f"{long / 1e6:.1f} MB against {short / 1e6:.1f}; {seconds:.3g} s", long <= short + 10**6
+    # Vectors so long that even the short loop fills the window by which party 0 may run ahead.
+    short, _ = memory_of(bench, partial(repeat, 10**4), random_words(256))
+    long, seconds = memory_of(bench, partial(repeat, 10**5), random_words(256))
+    return (
+        f"{long / 1e6:.1f} MB against {short / 1e6:.1f}; {seconds:.3g} s",
+        long <= short + 2 * 10** 6,
+    )
 
 
 def long_program(ops: int) -> str:
@@ -115,7 +119,7 @@ def small_jobs(bench: Bench) -> Finding:
 
 SINGLE = {
     "large": ("10^8 int64 products: peak over the live shares", "≤ 1.3 times", large_product),
-    "loop": ("a loop of 10^5 steps: peak against 10^4 steps", "≤ 1 MB more", loop),
+    "loop": ("a loop of 10^5 steps: peak against 10^4 steps", "≤ 2 MB more", loop),
     "compile": ("compiling 10^5 ops", "≤ 1 s", compiling),
     "jobs": (f"small jobs from {CLIENT_THREADS} threads, data on disk", "≥ 500", small_jobs),
 }

@@ -36,15 +36,25 @@ SETTINGS = {
     "no-throttle": Setting(link={"throttle_window_size": 0}),
 }
 
-# The best that `--spu-settings` has found, joined by "+". Each is run, and the fastest counts.
-SHORT_LIST: dict[str, list[str]] = {
-    "groupby": ["reworded"],
-    "lookup": ["reworded"],
+# Settings are joined by "+". Each entry is run, and the fastest counts. A workload that takes SPU
+# long has only the best that `--spu-settings` has found.
+EITHER = ["default", "all-cores+large-messages"]
+SHORT_LIST = {
+    "div": [*EITHER, "rough-divide"],
+    "sort": ["quick-sort"],
+    "chain": ["default"],
+    "logistic": ["default"],
+    "network": ["reciprocal"],
+    "lenet": ["large-messages"],
+    "bert": ["reciprocal+large-messages"],
+    "groupby": ["reworded+large-messages"],
+    "lookup": ["reworded+large-messages"],
 }
 
 
 def short_list(workload: str, is_slow: bool) -> list[str]:
-    return SHORT_LIST.get(workload, ["default"])
+    found = SHORT_LIST.get(workload, EITHER)
+    return [f"{each}+no-throttle" for each in found] if is_slow else found
 
 
 def combine(names: str) -> Setting:

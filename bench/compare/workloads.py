@@ -6,7 +6,6 @@ from typing import Any
 
 import jax.numpy as jnp
 import numpy as np
-from jax import lax
 
 from . import programs
 from .programs import Array, Layer
@@ -72,8 +71,8 @@ def odd_factors(random: Random, count: int) -> Arguments:
 
 def chain(start: Array, factors: Array) -> Array:
     """Unrolled, as MP-SPDZ's is. A loop would time SPU's slow steps, and not its products."""
-    for index in range(len(factors)):
-        start = start * lax.index_in_dim(factors, index, keepdims=False)
+    for factor in factors:
+        start = start * factor
     return start
 
 
