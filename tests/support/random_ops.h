@@ -36,7 +36,7 @@ void cv_write(draft *program, const char *format, ...);
 void cv_write_terms(draft *program, const char *format, const term *terms, size_t count);
 
 /* A new value, which the caller writes the definition of. */
-term cv_declare(draft *program, cv_type type, cv_bounds bounds);
+term cv_new_term(draft *program, cv_type type, cv_bounds bounds);
 
 /* Lets later ops use x. Returns it. */
 term cv_reveal(draft *program, term x);

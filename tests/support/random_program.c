@@ -89,7 +89,7 @@ void cv_write(draft *program, const char *format, ...) {
     va_end(arguments);
 }
 
-term cv_declare(draft *program, cv_type type, cv_bounds bounds) {
+term cv_new_term(draft *program, cv_type type, cv_bounds bounds) {
     assert_in_range(program->value_count, 0, CV_RANDOM_VALUES - 1);
     cv_random_value *value = &program->values[program->value_count];
     *value = (cv_random_value){.type = type, .spelled = cv_type_name(&type), .bounds = bounds};
@@ -109,7 +109,7 @@ bool cv_is_tame(cv_type type, cv_bounds bounds) {
 term cv_define(draft *program, cv_type type, cv_bounds bounds, const char *format, ...) {
     if (!cv_is_tame(type, bounds))
         return NULL;
-    term result = cv_declare(program, type, bounds);
+    term result = cv_new_term(program, type, bounds);
     va_list arguments;
     va_start(arguments, format);
     cv_write(program, "@ = ", result);
@@ -153,7 +153,7 @@ static term new_input(draft *program, cv_type type) {
         else
             cv_integers_store(at, type.dtype, (uint64_t[]){random_integer(type.dtype, manner)}, 1);
     }
-    term input = program->inputs[program->input_count++] = cv_declare(program, type, bounds);
+    term input = program->inputs[program->input_count++] = cv_new_term(program, type, bounds);
     return cv_reveal(program, input);
 }
 

@@ -103,8 +103,8 @@ static term top_k(draft *program, term x) {
     cv_type type = x->type;
     int64_t *k = &type.dims[type.rank - 1];
     *k = (int64_t)cv_random_below((size_t)*k + 1);
-    term results[] = {cv_declare(program, type, x->bounds),
-                      cv_declare(program, cv_retyped(type, CV_I32), x->bounds)};
+    term results[] = {cv_new_term(program, type, x->bounds),
+                      cv_new_term(program, cv_retyped(type, CV_I32), x->bounds)};
     cv_write(program, "@, @ = chlo.top_k(@, k = ~) : $ -> ($, $)\n", results[0], results[1], x, *k,
              x, results[0], results[1]);
     return cv_reveal(program, CV_RANDOM_ONE_OF(results));
@@ -115,8 +115,8 @@ static term sort(draft *program, term x) {
     term other = cv_operand(program, cv_retyped(x->type, cv_random_dtype()), true);
     bool is_key = x->bounds.error == 0 && cv_random_below(3) > 0;
     term key = is_key ? x : other, payload = is_key ? other : x;
-    term results[] = {cv_declare(program, key->type, key->bounds),
-                      cv_declare(program, payload->type, payload->bounds)};
+    term results[] = {cv_new_term(program, key->type, key->bounds),
+                      cv_new_term(program, payload->type, payload->bounds)};
     cv_write(program,
              "@, @ = \"stablehlo.sort\"(@, @) ({\n^bb0(%a: #, %b: #, %c: #, %d: #):\n"
              "%e = stablehlo.compare ?, %a, %b : (#, #) -> tensor<i1>\n"
@@ -148,7 +148,7 @@ static term branches(draft *program, term x) {
     bool is_if = cv_random_below(2) == 0;
     term index = cv_operand(program, (cv_type){.dtype = is_if ? CV_I1 : CV_I32}, true);
     size_t at = program->value_count, count = is_if ? 2 : 1 + cv_random_below(3);
-    term result = cv_declare(program, x->type, (cv_bounds){0});
+    term result = cv_new_term(program, x->type, (cv_bounds){0});
     cv_write(program, "@ = \"stablehlo.?\"(@) (", result, is_if ? "if" : "case", index);
     for (size_t i = 0; i < count; i++) {
         cv_write(program, i > 0 ? ", {\n" : "{\n");
@@ -170,14 +170,14 @@ static term loop(draft *program, term x) {
     cv_type counter = {.dtype = CV_I32};
     term zero = cv_splat(program, counter, 0), one = cv_splat(program, counter, 1);
     term end = cv_splat(program, counter, (double)times);
-    term carried = cv_declare(program, x->type, bounds);
-    term result = cv_declare(program, x->type, bounds);
+    term carried = cv_new_term(program, x->type, bounds);
+    term result = cv_new_term(program, x->type, bounds);
     cv_write(program,
              "@_count, @ = stablehlo.while(%i = @, @ = @) : $, $\ncond {\n"
              "%more = stablehlo.compare LT, %i, @ : ($, $) -> tensor<i1>\n"
              "stablehlo.return %more : tensor<i1>\n} do {\n%next = stablehlo.add %i, @ : $\n",
              result, result, zero, carried, x, zero, x, end, end, end, one, one);
-    term last = cv_is_real(x) ? cv_declare(program, x->type, bounds) : chain(program, carried);
+    term last = cv_is_real(x) ? cv_new_term(program, x->type, bounds) : chain(program, carried);
     if (cv_is_real(x))
         cv_write(program, "@ = stablehlo.add @, @ : $\n", last, carried, x, x);
     cv_write(program, "stablehlo.return %next, @ : $, $\n}\n", last, one, last);

@@ -114,8 +114,8 @@ static term dynamic(draft *program, term x) {
     for (unsigned i = 0; i < part.rank; i++)
         operands[count++] = cv_operand(program, scalar, true);
     term result = update != NULL
-                      ? cv_declare(program, x->type, cv_bounds_either(x->bounds, update->bounds))
-                      : cv_declare(program, part, x->bounds);
+                      ? cv_new_term(program, x->type, cv_bounds_either(x->bounds, update->bounds))
+                      : cv_new_term(program, part, x->bounds);
     cv_write(program, "@ = stablehlo.dynamic_?slice ", result, update != NULL ? "update_" : "");
     cv_write_terms(program, "@", operands, count);
     cv_write(program, update != NULL ? " : (" : ", sizes = [*] : (", (size_t)part.rank, part.dims);
