@@ -30,6 +30,16 @@ cv_status cv_directory_find(const cv_directory *directory, const char *name, cv_
     return CV_OK;
 }
 
+bool cv_directory_lists_key(const cv_directory *directory, const char *name,
+                            ProtobufCBinaryData fingerprint) {
+    const cv_member *client = cv_cluster_client_named(directory->cluster, name);
+    cv_digest key;
+    if (client == NULL || fingerprint.len != sizeof key)
+        return false;
+    memcpy(&key, fingerprint.data, sizeof key);
+    return cv_member_certificate(client, &key) != NULL;
+}
+
 static cv_status check_with(const cv_certificate *certificate,
                             const Covey__V1__SignedStatement *in) {
     return cv_signature_check(certificate, CV_STATEMENT_PURPOSE, in->statement.data,

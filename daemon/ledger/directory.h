@@ -25,6 +25,10 @@ typedef struct cv_person {
  * client whom the cluster file puts in that party's organisation. */
 cv_status cv_directory_find(const cv_directory *directory, const char *name, cv_person *out);
 
+/* Whether the cluster file lists the certificate with this fingerprint for a client. */
+bool cv_directory_lists_key(const cv_directory *directory, const char *name,
+                            ProtobufCBinaryData fingerprint);
+
 /* A statement whose signature has been checked. */
 typedef struct cv_checked_statement {
     cv_id id;

@@ -181,6 +181,7 @@ static cv_status check_request(const Covey__V1__JobRequest *request) {
 cv_status cv_form_check_manifest(const Covey__V1__Manifest *manifest) {
     CV_TRY(check_request(manifest->request));
     CV_TRY(cv_form_check_member(manifest->submitter, "submitter"));
+    CV_TRY(check_size(manifest->submitter_key, CV_DIGEST_SIZE, "submitter's key"));
     CV_TRY(cv_form_check_member(manifest->organisation, "organisation"));
     bool computes = manifest->request->kind == CV_KIND_OF_JOB(COMPUTE);
     CV_TRY(check_size(manifest->graph_digest, computes ? CV_DIGEST_SIZE : 0, "graph's digest"));

@@ -86,14 +86,18 @@ static cv_status verify_grant(gate *at, const cv_backer *backer) {
 static cv_status require_consent(gate *at, const char *organisation) {
     cv_step *step = at->step;
     bool is_own = strcmp(at->submitter.organisation, organisation) == 0;
-    if (is_own && at->submitter.is_approver)
+    bool is_own_word = is_own && at->submitter.is_approver;
+    if (is_own_word && cv_directory_lists_key(step->directory, at->submitter.name,
+                                              at->job.manifest->submitter_key))
         return CV_OK;
     cv_rows approvals;
     CV_TRY(CV_ROWS(step, &approvals,
                    "SELECT position FROM approvals WHERE job = ? AND organisation = ?"
                    " ORDER BY position",
                    cv_number_cell(at->job.serial), cv_text_cell(organisation)));
-    if (is_own)
+    if (is_own_word)
+        cv_set_message("%s submitted it with a key that has been retired", at->submitter.name);
+    else if (is_own)
         cv_set_message("%s, who submitted it, is not or no longer its approver",
                        at->submitter.name);
     else

@@ -114,8 +114,9 @@ cv_status cv_ledger_next_expiry(cv_ledger *ledger, cv_id *out_job, uint64_t *out
 /* The gate before any share is read, written, erased or held for a running job. It takes nobody's
  * word: by this daemon's directory as it is now, the submitter is who the manifest says, and every
  * owner of what the job reads, overwrites, drops or holds has signed for it through a present
- * approver, or is the submitter's own organisation with the submitter an approver. A grant must
- * not have expired by this party's own clock, give or take five minutes. Fails with CV_ERR_DENIED.
+ * approver, or is the submitter's own organisation with the submitter an approver whose key is
+ * still listed. A grant must not have expired by this party's own clock, give or take five minutes.
+ * Fails with CV_ERR_DENIED.
  */
 cv_status cv_ledger_authorise(cv_ledger *ledger, const cv_job_record *job);
 

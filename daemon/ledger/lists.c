@@ -181,6 +181,24 @@ cv_status cv_ledger_list_jobs(cv_ledger *ledger, const Covey__V1__ListJobsReques
 
 /* ---- Grants ---- */
 
+/* Whether the gate would take its signature: that of a present approver, with a listed key. */
+static cv_status check_signer(cv_step *step, const cv_grant_row *grant, bool *out) {
+    cv_rows rows;
+    Covey__V1__LedgerEntry *entry;
+    cv_checked_statement checked;
+    CV_TRY(CV_ROWS(step, &rows, "SELECT entry FROM entries WHERE position = ?",
+                   cv_number_cell(grant->position)));
+    CV_REQUIRE(rows.count == 1, CV_ERR_DAMAGED, "the ledger has lost the entry of grant %s",
+               cv_id_short(&grant->id).text);
+    CV_TRY(cv_step_unpack(step, &covey__v1__ledger_entry__descriptor, rows.at[0][0], &entry));
+    *out = entry->kind_case == COVEY__V1__LEDGER_ENTRY__KIND_DECLARATION &&
+           cv_directory_check(step->directory, entry->declaration->statement, step->arena,
+                              &checked) == CV_OK &&
+           checked.signer.is_approver &&
+           strcmp(checked.signer.organisation, grant->organisation) == 0;
+    return CV_OK;
+}
+
 static cv_status find_trouble(cv_step *step, const cv_grant_row *grant, uint64_t now,
                               const char **out) {
     *out = cv_grants_lapse(grant, now, true);
@@ -193,10 +211,10 @@ static cv_status find_trouble(cv_step *step, const cv_grant_row *grant, uint64_t
         if (!pinned.is_stored && !pinned.is_promised)
             *out = "replaced";
     }
-    cv_person signer;
-    if (*out == NULL &&
-        (cv_directory_find(step->directory, grant->signer, &signer) != CV_OK ||
-         !signer.is_approver || strcmp(signer.organisation, grant->organisation) != 0))
+    bool is_signed = true;
+    if (*out == NULL)
+        CV_TRY(check_signer(step, grant, &is_signed));
+    if (!is_signed)
         *out = "signer replaced";
     return CV_OK;
 }

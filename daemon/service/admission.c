@@ -96,7 +96,8 @@ static cv_status take_header(cv_submission *self, Covey__V1__SubmitHeader *heade
     CV_TRY(admit(self));
     self->graph_size = header->graph_size;
     self->draft.config = visit->site->config;
-    CV_TRY(cv_draft_start(&self->draft, header->request, &visit->client));
+    CV_TRY(cv_draft_start(&self->draft, header->request, &visit->client,
+                          cv_call_fingerprint(visit->call)));
     cv_submission_enter(self, CV_SUBMIT_GRAPH);
     return CV_OK;
 }

@@ -12,13 +12,17 @@ static bool is_stored(const Covey__V1__InputSpec *input) {
     return input->stored[0] != 0;
 }
 
-cv_status cv_draft_start(cv_draft *draft, Covey__V1__JobRequest *request, const cv_person *client) {
+cv_status cv_draft_start(cv_draft *draft, Covey__V1__JobRequest *request, const cv_person *client,
+                         cv_digest key) {
     cv_person *submitter = cv_arena_alloc(&draft->arena, 1, sizeof *submitter);
-    CV_REQUIRE_MEMORY(submitter);
+    cv_digest *kept_key = cv_arena_alloc(&draft->arena, 1, sizeof key);
+    CV_REQUIRE(submitter != NULL && kept_key != NULL, CV_ERR_MEMORY, "out of memory");
+    *kept_key = key;
     *submitter = *client;
     CV_TRY(cv_message_new(&covey__v1__manifest__descriptor, &draft->arena, &draft->manifest));
     draft->manifest->request = request;
     draft->manifest->submitter = submitter->name;
+    draft->manifest->submitter_key = cv_field_of(kept_key, sizeof key);
     draft->manifest->organisation = submitter->organisation;
     return CV_OK;
 }

@@ -24,8 +24,10 @@ typedef struct cv_draft {
     unsigned load;   /* of limits.memory_bytes, in thousandths */
 } cv_draft;
 
-/* Borrows a request that cv_header_settle has passed, and fills in the rest of it later. */
-cv_status cv_draft_start(cv_draft *draft, Covey__V1__JobRequest *request, const cv_person *client);
+/* Borrows a request that cv_header_settle has passed, and fills in the rest of it later. `key` is
+ * the fingerprint of the client's certificate. */
+cv_status cv_draft_start(cv_draft *draft, Covey__V1__JobRequest *request, const cv_person *client,
+                         cv_digest key);
 
 /* Finds `reads`. On the loop's thread. */
 cv_status cv_draft_find_reads(cv_draft *draft, cv_ledger *ledger);

@@ -36,6 +36,10 @@ void cv_call_finish(cv_call *call, cv_status status, const char *text) {
     cv_call_finish_as(call, cv_grpc_code_of(status), text);
 }
 
+cv_digest cv_call_fingerprint(const cv_call *call) {
+    return cv_stream_session(call->connection->stream)->shown;
+}
+
 static const char *client_of(const cv_call *call) {
     return cv_stream_session(call->connection->stream)->remote->name;
 }

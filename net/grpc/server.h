@@ -28,6 +28,9 @@ typedef struct cv_method {
 cv_status cv_server_new(cv_tls *tls, const cv_method *methods, size_t method_count, void *context,
                         cv_server **out);
 
+/* Of the certificate that a call's client showed. */
+cv_digest cv_call_fingerprint(const cv_call *call);
+
 /* Ends a call. Its queued messages go first, and then `status` with a copy of `text`, which is
  * ignored for CV_OK. */
 void cv_call_finish(cv_call *call, cv_status status, const char *text);

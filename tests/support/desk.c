@@ -176,6 +176,8 @@ Covey__V1__Manifest *desk_manifest(desk_wish wish) {
     cv_person submitter = person(wish.by);
     bool writes = wish.kind == CV_KIND_OF_JOB(COMPUTE) || wish.kind == CV_KIND_OF_JOB(PUT);
     manifest->submitter = (char *)wish.by;
+    const cv_member *member = cv_cluster_client_named(&cluster, wish.by);
+    manifest->submitter_key = copy_of(&member->certificate.fingerprint, CV_DIGEST_SIZE);
     manifest->organisation = (char *)copy_of(submitter.organisation, CV_NAME_SIZE).data;
     request->job_id = random_id();
     request->kind = wish.kind;
