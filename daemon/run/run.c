@@ -209,8 +209,21 @@ static void send_offer(const cv_run *run, unsigned peer) {
     cv_control_send(run->site->links, peer, CV_CONTROL(OFFER, offer, &message));
 }
 
+/* A peer's notices all come before its offer. So one that comes after the execution is from a peer
+ * that has been restored, begins the attempt anew, and would wait for this party's offer for ever.
+ */
+static void take_late_notice(cv_run *run, unsigned peer) {
+    if (run->vote.failure.error.code == CV_OK)
+        cut_off(run, CV_FAIL(CV_ERR_PEER, "party %s has forgotten the attempt, as after a restore",
+                             cv_party_name(run->site->config, peer)));
+}
+
 /* The peer dropped this party's notice if that came before its own run began. */
 void cv_run_take_notice(cv_run *run, unsigned peer) {
+    if (!cv_run_needs_peers(run)) {
+        take_late_notice(run, peer);
+        return;
+    }
     if (run->peer_is_running[peer])
         return;
     run->peer_is_running[peer] = true;

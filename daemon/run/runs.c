@@ -119,15 +119,13 @@ void cv_runs_lose_peer(cv_runs *runs, unsigned peer, const char *reason) {
     }
 }
 
-/* Sets `out` to NULL unless the attempt runs here and still needs its peers. */
+/* Sets `out` to NULL unless the attempt runs here. */
 static cv_status find_attempt(const cv_runs *runs, const Covey__V1__PeerAttempt *message,
                               cv_run **out) {
     cv_attempt attempt;
     CV_TRY(cv_attempt_read(message, &attempt));
     cv_run *run = find_job(runs, &attempt.job);
-    bool is_wanted =
-        run != NULL && run->vote.attempt.number == attempt.number && cv_run_needs_peers(run);
-    *out = is_wanted ? run : NULL;
+    *out = run != NULL && run->vote.attempt.number == attempt.number ? run : NULL;
     return CV_OK;
 }
 
@@ -149,7 +147,7 @@ static cv_status take_offer(cv_runs *runs, unsigned peer, const Covey__V1__PeerO
                CV_ERR_PEER, "a malformed offer");
     cv_run *run;
     CV_TRY(find_attempt(runs, in->attempt, &run));
-    if (run != NULL)
+    if (run != NULL && cv_run_needs_peers(run))
         cv_run_proceed(run, cv_run_take_offer(run, peer, offer));
     return CV_OK;
 }
@@ -167,7 +165,7 @@ cv_status cv_runs_take_control(cv_runs *runs, unsigned peer,
     CV_TRY(find_attempt(runs, is_notice ? control->notice : control->done, &run));
     if (run != NULL && is_notice)
         cv_run_take_notice(run, peer);
-    else if (run != NULL)
+    else if (run != NULL && cv_run_needs_peers(run))
         cv_run_proceed(run, cv_run_take_done(run, peer));
     return CV_OK;
 }

@@ -17,6 +17,7 @@
 #include "crypto/random.h"
 #include "daemon/daemon.h"
 #include "tests/support/plant.h"
+#include "tests/support/public.h"
 
 /* ---- The daemon at fault */
 
@@ -237,6 +238,47 @@ static void another_party_may_die_at_any_step(void **state) {
     kill_at_each_step(*state, 1 + (unsigned)(cv_test_random() % 2));
 }
 
+static void use_backup(const series *run, const char *command, int step_number) {
+    char name[32];
+    (void)snprintf(name, sizeof name, "backup%d", step_number);
+    cv_path config = cv_plant_config(run->plant, run->party),
+            backup = cv_path_in(&run->plant->trial.folder, name);
+    cv_expect_exit(0, "", CV_WORDS(CV_COVEY, command, "--config", config.text, backup.text));
+}
+
+/* The party comes back with the job's upload, but knows nothing of the attempt that the others may
+ * have finished. Returns false if the job was over before that step. */
+static bool restore_after(series *run, int step_number) {
+    cv_plant *plant = run->plant;
+    cv_job_name job = cv_plant_ask_for(
+        plant, "op0", CV_WORDS("submit", run->pair.text, "@a", "@b", "--to", "analyst"));
+    use_backup(run, "backup", step_number);
+    cv_plant_launch(plant, &run->writer, "op0", CV_WORDS("wait", job.text));
+    set_fault(run, step_number);
+    cv_process approver = {0};
+    cv_plant_launch(plant, &approver, "analyst", CV_WORDS("approve", job.text));
+    bool has_died = await_either(run);
+    cv_process_free(&approver);
+    cv_process_free(&run->writer);
+    assert_int_equal(cv_trial_stop(&plant->trial, run->party, SIGKILL), 128 + SIGKILL);
+    use_backup(run, "restore", step_number);
+    start_at_fault(run);
+    cv_plant_expect(plant, "analyst", 0, "", CV_WORDS("approve", job.text));
+    if (cv_plant_covey(plant, "analyst", CV_WORDS("wait", job.text)) == 0)
+        assert_contains(cv_process_output(&plant->command), "[3, 3]");
+    else /* it was committed with the vote of the party's former self */
+        assert_contains(cv_process_errors(&plant->command), "missing at this party");
+    return has_died;
+}
+
+static void a_job_ends_though_a_party_is_restored_at_any_step_of_it(void **state) {
+    series run = begin(*state, (unsigned)(cv_test_random() % CV_TRIAL_PARTIES));
+    int steps = 1;
+    while (restore_after(&run, steps))
+        steps++;
+    print_message("restored p%u after each of %d steps\n", run.party, steps);
+}
+
 /* Returns false if the job was over before that write. */
 static bool fill_at(series *run, int write_number, unsigned *failures) {
     (void)snprintf(run->id, sizeof run->id, "write%d", write_number);
@@ -285,6 +327,7 @@ int main(int count, char **words) {
     const struct CMUnitTest tests[] = {
         CV_PLANT_TEST(the_sequencer_may_die_at_any_step),
         CV_PLANT_TEST(another_party_may_die_at_any_step),
+        CV_PLANT_TEST(a_job_ends_though_a_party_is_restored_at_any_step_of_it),
         CV_PLANT_TEST(the_sequencer_may_find_its_disk_full_at_any_write),
         CV_PLANT_TEST(another_party_may_find_its_disk_full_at_any_write),
     };
