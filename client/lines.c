@@ -69,6 +69,10 @@ uint64_t cv_lines_now(cv_lines *lines) {
     return uv_now(&lines->loop);
 }
 
+uint64_t cv_lines_heard_at(const cv_lines *lines, unsigned party) {
+    return lines->channels[party] != NULL ? cv_channel_heard_at(lines->channels[party]) : 0;
+}
+
 void cv_lines_run(cv_lines *lines, uint64_t until) {
     uint64_t now = cv_lines_now(lines);
     if (until != CV_NEVER)

@@ -50,6 +50,9 @@ void cv_call_abandon(cv_call **call);
 /* Milliseconds on a clock that never steps. */
 uint64_t cv_lines_now(cv_lines *lines);
 
+/* When a party last gave a sign of life on its present line, or 0. */
+uint64_t cv_lines_heard_at(const cv_lines *lines, unsigned party);
+
 /* Runs the loop until a callback calls cv_lines_wake, an interruption comes or it is `until`. It
  * may also return for no reason. */
 void cv_lines_run(cv_lines *lines, uint64_t until);

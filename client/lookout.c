@@ -9,7 +9,6 @@
 enum {
     REDIAL_MS = 200,
     PROBE_MS = 500,
-    SILENCE_MS = 3250, /* that net/grpc/channel.h lets pass before a silent party is lost */
     MOST_BROKEN_FETCHES = 3,
 };
 
@@ -35,15 +34,15 @@ static void on_message(void *context, const uint8_t *data, size_t size) {
     cv_lines_wake(lookout->lines);
 }
 
-/* The thread's message says how. */
+/* The thread's message says how. A loss counts from the party's last sign of life, since it takes
+ * seconds to tell that one has fallen silent. */
 static void lose(cv_lookout *lookout) {
-    uint64_t now = cv_lines_now(lookout->lines);
-    lookout->call_at = now + REDIAL_MS;
-    if (lookout->lost_at != 0)
-        return;
-    bool was_silent = strstr(cv_message(), "has been silent") != NULL;
-    lookout->lost_at = was_silent && now > SILENCE_MS ? now - SILENCE_MS : now;
-    (void)snprintf(lookout->loss, sizeof lookout->loss, "lost %s", cv_message());
+    if (lookout->lost_at == 0) {
+        lookout->lost_at =
+            CV_MAX(lookout->call_at, cv_lines_heard_at(lookout->lines, lookout->receipt.party));
+        (void)snprintf(lookout->loss, sizeof lookout->loss, "lost %s", cv_message());
+    }
+    lookout->call_at = cv_lines_now(lookout->lines) + REDIAL_MS;
 }
 
 /* A daemon that is stopping cancels its calls. One that keeps failing in the middle of its results
@@ -78,6 +77,7 @@ static void call(cv_lookout *lookout) {
     cv_receipt *receipt = &lookout->receipt;
     cv_receipt_clear(receipt);
     cv_call_abandon(&lookout->probe);
+    lookout->call_at = cv_lines_now(lookout->lines);
     if (lookout->lost_at != 0)
         cv_lines_redial_once(lookout->lines, receipt->party);
     Covey__V1__WaitRequest request = COVEY__V1__WAIT_REQUEST__INIT;

@@ -14,7 +14,7 @@ typedef struct cv_lookout {
     bool is_early; /* the job may not have been entered yet */
     bool is_over;  /* it has failed, or the receipt is complete */
     cv_call *call, *probe;
-    uint64_t call_at, probe_at;
+    uint64_t call_at, probe_at; /* when each is due; an open call was made then */
     unsigned broken_fetches;
 
     /* While the party is out of reach, or says that another is out of its reach. */

@@ -11,6 +11,7 @@ struct cv_channel {
     cv_tls *tls;
     cv_destination to;
     cv_connections connections; /* the newest first; the others only finish their calls */
+    uint64_t heard_at;
 };
 
 static void reset(cv_call *call, cv_grpc_code code, const char *text) {
@@ -49,8 +50,18 @@ static void take_verdict(cv_call *call) {
         cv_call_report(call, CV_ERR_IO, "the answer has no grpc-status");
 }
 
+static void note_life(cv_connection *connection) {
+    cv_channel *channel = connection->owner;
+    if (channel != NULL)
+        channel->heard_at = uv_now(channel->tls->loop);
+}
+
+uint64_t cv_channel_heard_at(const cv_channel *channel) {
+    return channel->heard_at;
+}
+
 static const cv_side client_side = {
-    .header = take_header, .remote_end = take_verdict, .abort = reset};
+    .heard = note_life, .header = take_header, .remote_end = take_verdict, .abort = reset};
 
 static cv_status find_connection(cv_channel *channel, cv_connection **out) {
     cv_connection *newest = *out = LIST_FIRST(&channel->connections);

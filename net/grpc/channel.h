@@ -21,6 +21,10 @@ cv_status cv_channel_new_doctor(cv_tls *tls, unsigned party, int route, cv_chann
 cv_status cv_channel_call(cv_channel *channel, const char *path, unsigned timeout_ms,
                           const cv_call_events *events, void *context, cv_call **out);
 
+/* The loop's time at which the party last sent anything, or 0. One that is well answers a ping
+ * about twice a second. */
+uint64_t cv_channel_heard_at(const cv_channel *channel);
+
 /* Tells the server that no more messages follow. The call goes on until `closed`. */
 void cv_call_half_close(cv_call *call);
 

@@ -102,8 +102,11 @@ static void wake(void *context) {
 static void on_readable(void *context) {
     cv_connection *connection = context;
     uint8_t plain[CV_RECORD_SIZE];
-    for (size_t size; (size = cv_stream_read(connection->stream, plain, sizeof plain)) > 0;)
+    for (size_t size; (size = cv_stream_read(connection->stream, plain, sizeof plain)) > 0;) {
+        if (connection->side->heard != NULL)
+            connection->side->heard(connection);
         cv_connection_check(connection, nghttp2_session_mem_recv(connection->http, plain, size));
+    }
     cv_connection_wake(connection);
 }
 

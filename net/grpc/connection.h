@@ -22,6 +22,9 @@ typedef LIST_HEAD(cv_connections, cv_connection) cv_connections;
 typedef struct cv_side {
     bool is_server;
 
+    /* Bytes have come, if only a ping's answer. May be NULL. */
+    void (*heard)(cv_connection *connection);
+
     /* One header or trailer has come. */
     cv_status (*header)(cv_call *call, const char *name, cv_cursor value);
 
