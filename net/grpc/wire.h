@@ -25,8 +25,8 @@ typedef enum cv_grpc_code {
     CV_GRPC_UNAUTHENTICATED,
 } cv_grpc_code;
 
-/* A status comes back as it went, but for two that share a code: CV_ERR_MEMORY comes back as
- * CV_ERR_LIMIT, and CV_ERR_STALE as CV_ERR_PRIVATE. */
+/* A status comes back as it went, but that CV_ERR_MEMORY comes back as CV_ERR_LIMIT. So would
+ * CV_ERR_PRIVATE as CV_ERR_RANGE, but that ends a job and never a call. */
 cv_grpc_code cv_grpc_code_of(cv_status status);
 cv_status cv_grpc_status_of(cv_grpc_code code);
 

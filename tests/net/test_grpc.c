@@ -147,9 +147,9 @@ static void verdicts_keep_their_code_and_text(void **state) {
         char request[] = "? 100%41 \xc3\xa9\n\t^ ";
         request[0] = (char)code;
         assert_int_equal(ask("/t/Refuse", request, strlen(request)),
-                         code == CV_ERR_MEMORY  ? CV_ERR_LIMIT
-                         : code == CV_ERR_STALE ? CV_ERR_PRIVATE
-                                                : code);
+                         code == CV_ERR_MEMORY    ? CV_ERR_LIMIT
+                         : code == CV_ERR_PRIVATE ? CV_ERR_RANGE
+                                                  : code);
         assert_string_equal(cv_message(), request + 1);
     }
     assert_fails(ask("/t/Refuse", "\1a\033[2J", 6), CV_ERR_INPUT, "a?[2J");
