@@ -42,11 +42,11 @@ static void add_alone(cv_page *page, const ProtobufCMessage *message) {
 static cv_status show_value(cv_desk *desk, const char *name) {
     Covey__V1__ValueInfo *value;
     CV_TRY(cv_inquire_value(&desk->inquiry, name, &value));
+    cv_inquire_value_troubles(&desk->inquiry, name, (cv_catalogue){&value, 1});
     if (desk->as_json)
         add_alone(&desk->page, &value->base);
     else
         cv_add_value(&desk->page, value);
-    cv_inquire_value_troubles(&desk->inquiry, name, (cv_catalogue){&value, 1});
     return CV_OK;
 }
 

@@ -137,14 +137,51 @@ cv_status cv_inquire_value(cv_inquiry *inquiry, const char *name, Covey__V1__Val
     return CV_OK;
 }
 
-void cv_inquire_value_troubles(cv_inquiry *inquiry, const char *name, cv_catalogue own) {
-    for (unsigned party = 0; party < inquiry->cluster->members.party_count; party++) {
-        cv_catalogue values = own;
-        if (party == inquiry->party || cv_inquire_values(inquiry, party, name, &values) == CV_OK)
-            cv_add_value_troubles(&inquiry->notes, cv_inquiry_party_name(inquiry, party), values);
-        else
-            cv_inquiry_note_absence(inquiry, party, "its shares were not checked", cv_message());
+static void add_trouble(cv_inquiry *inquiry, unsigned party, const char *trouble,
+                        Covey__V1__ValueInfo *value) {
+    const char *before = value->trouble;
+    if (trouble[0] != 0)
+        value->trouble =
+            (char *)cv_phrase(&inquiry->notes, "%s%s%s: %s", before, before[0] != 0 ? "\n" : "",
+                              cv_inquiry_party_name(inquiry, party), trouble);
+}
+
+/* Both lists are by name. A party that is ahead or behind has nothing to say of this version. */
+static void merge_troubles(cv_inquiry *inquiry, unsigned party, cv_catalogue theirs,
+                           cv_catalogue own) {
+    for (size_t i = 0, k = 0; i < own.count && k < theirs.count;) {
+        const Covey__V1__Version *ours = own.at[i]->version, *other = theirs.at[k]->version;
+        int order = strcmp(ours->name, other->name);
+        if (order == 0 && cv_field_equal(ours->job_id, other->job_id))
+            add_trouble(inquiry, party, theirs.at[k]->trouble, own.at[i]);
+        i += order <= 0;
+        k += order >= 0;
     }
+}
+
+static void ask_for_troubles(cv_inquiry *inquiry, unsigned party, const char *name,
+                             cv_catalogue own) {
+    cv_catalogue theirs;
+    if (cv_inquire_values(inquiry, party, name, &theirs) == CV_OK) {
+        cv_add_value_troubles(&inquiry->notes, cv_inquiry_party_name(inquiry, party), theirs);
+        merge_troubles(inquiry, party, theirs, own);
+        return;
+    }
+    cv_inquiry_note_absence(inquiry, party, "its shares were not checked", cv_message());
+    for (size_t i = 0; i < own.count; i++)
+        add_trouble(inquiry, party, "it could not be asked", own.at[i]);
+}
+
+void cv_inquire_value_troubles(cv_inquiry *inquiry, const char *name, cv_catalogue own) {
+    cv_add_value_troubles(&inquiry->notes, cv_inquiry_party_name(inquiry, inquiry->party), own);
+    for (size_t i = 0; i < own.count; i++) {
+        const char *trouble = own.at[i]->trouble;
+        own.at[i]->trouble = "";
+        add_trouble(inquiry, inquiry->party, trouble, own.at[i]);
+    }
+    for (unsigned party = 0; party < inquiry->cluster->members.party_count; party++)
+        if (party != inquiry->party)
+            ask_for_troubles(inquiry, party, name, own);
 }
 
 cv_status cv_inquire_jobs(cv_inquiry *inquiry, Covey__V1__ListJobsRequest request,

@@ -39,7 +39,8 @@ cv_status cv_inquire_values(cv_inquiry *inquiry, unsigned party, const char *nam
 /* Fails with CV_ERR_INPUT if there is none. */
 cv_status cv_inquire_value(cv_inquiry *inquiry, const char *name, Covey__V1__ValueInfo **out);
 
-/* Asks the other parties too, and notes each of the values that any cannot use. */
+/* Asks the other parties too, and notes each of the values that any cannot use. The `trouble` of
+ * each in `own` becomes a line for each such party, and lasts until the notes are printed. */
 void cv_inquire_value_troubles(cv_inquiry *inquiry, const char *name, cv_catalogue own);
 
 cv_status cv_inquire_jobs(cv_inquiry *inquiry, Covey__V1__ListJobsRequest request,

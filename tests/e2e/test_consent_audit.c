@@ -166,6 +166,8 @@ static void ls_names_the_party_that_lost_a_share(void **state) {
     cv_consortium_rejoin(2);
     cv_expect_part(CV_AS("analyst", "ls").errors, "WARNING: p2 cannot use @a:\n");
     cv_expect_part(CV_AS("analyst", "show", "@a").errors, "WARNING: p2 cannot use @a:\n");
+    cv_expect_part(CV_AS("analyst", "ls", "--json").output, "\"trouble\": \"p2: ");
+    cv_expect_part(CV_AS("analyst", "show", "@a", "--json").output, "\"trouble\": \"p2: ");
 }
 
 /* For a test that needs an untouched log, and spoils it. */
