@@ -2,6 +2,7 @@
 #include <signal.h>
 #include <stdio.h>
 
+#include "tests/support/proxy.h"
 #include "tests/support/rig.h"
 #include "tests/support/test.h"
 
@@ -74,6 +75,30 @@ static void a_job_outlasts_a_frozen_follower(void **state) {
     survive_loss(*state, 2, SIGSTOP);
 }
 
+/* p1 and p2 reach each other, and nobody else, through a proxy that fails in mid-job. */
+static void a_job_outlasts_a_link_that_is_cut_between_two_followers(void **state) {
+    static cv_test_proxy proxy;
+    cv_rig *rig = *state;
+    proxy.allowed[0] = (uint16_t)(rig->trial.base_port + 1);
+    proxy.allowed[1] = (uint16_t)(rig->trial.base_port + 2);
+    cv_test_proxy_start(&proxy);
+    char line[sizeof proxy.address.text + 16];
+    (void)snprintf(line, sizeof line, "proxy: \"%s\"\n", proxy.address.text);
+    cv_rig_configure(rig, 1, line);
+    cv_rig_configure(rig, 2, line);
+    cv_rig_start(rig);
+
+    proxy.fuse = 1 << 20;
+    cv_rig_job *job = cv_rig_job_new(rig, 20000, 10);
+    cv_rig_submit(job);
+    cv_rig_expect_result(job);
+    assert_true(job->waits[0].job->attempt >= 2);
+    assert_true(cv_rig_logged(rig, 1, "lost party p2") > 0);
+    cv_rig_job_free(job);
+    cv_rig_stop(rig, SIGTERM);
+    cv_test_proxy_stop(&proxy);
+}
+
 static void a_stopping_party_ends_calls_at_every_stage(void **state) {
     cv_rig *rig = *state;
     cv_rig_start(rig);
@@ -129,6 +154,7 @@ int main(void) {
         CV_RIG_TEST(a_job_outlasts_a_stopped_party),
         CV_RIG_TEST(a_job_outlasts_a_frozen_sequencer),
         CV_RIG_TEST(a_job_outlasts_a_frozen_follower),
+        CV_RIG_TEST(a_job_outlasts_a_link_that_is_cut_between_two_followers),
         CV_RIG_TEST(a_stopping_party_ends_calls_at_every_stage),
         CV_RIG_TEST(a_client_that_leaves_in_mid_upload_leaves_nothing),
         CV_RIG_TEST(a_job_goes_on_without_its_client),

@@ -247,6 +247,28 @@ static void an_offer_of_other_terms_fails_the_job(void **state) {
     expect_failure(p2, "failed: p0: p2 holds a different job");
 }
 
+static void each_attempt_has_nonces_of_its_own(void **state) {
+    cv_impostor *p2;
+    const Covey__V1__PeerOffer *first = draw_offer(*state, &p2);
+    Covey__V1__Failure failure = COVEY__V1__FAILURE__INIT;
+    failure.party = "p2";
+    Covey__V1__PeerVote vote = COVEY__V1__PEER_VOTE__INIT;
+    vote.attempt = first->attempt;
+    vote.failure = &failure;
+    vote.was_cut_off = true;
+    cv_control_send(p2->links, 0, CV_CONTROL(VOTE, vote, &vote));
+    Covey__V1__PeerAttempt *attempt;
+    do
+        attempt = cv_impostor_await(p2, 0, CV_KIND_OF_CONTROL(NOTICE))->notice;
+    while (attempt->number == first->attempt->number);
+    cv_control_send(p2->links, 0, CV_CONTROL(NOTICE, notice, attempt));
+    const Covey__V1__PeerOffer *second = cv_impostor_await(p2, 0, CV_KIND_OF_CONTROL(OFFER))->offer;
+    assert_false(cv_field_equal(first->digest, second->digest));
+    assert_false(cv_field_equal(first->pair_nonce, second->pair_nonce));
+    assert_false(cv_field_equal(first->common_nonce, second->common_nonce));
+    cv_impostor_free(p2);
+}
+
 static void a_vote_is_the_voters_own_word_and_stays_text(void **state) {
     cv_impostor *p2;
     Covey__V1__Failure failure = COVEY__V1__FAILURE__INIT;
@@ -269,6 +291,7 @@ int main(void) {
         CV_PLANT_TEST(a_party_that_breaks_the_protocol_loses_its_link),
         CV_PLANT_TEST(data_before_an_offer_fails_the_job),
         CV_PLANT_TEST(an_offer_of_other_terms_fails_the_job),
+        CV_PLANT_TEST(each_attempt_has_nonces_of_its_own),
         CV_PLANT_TEST(a_vote_is_the_voters_own_word_and_stays_text),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -27,11 +27,17 @@ static int await(const cv_test_proxy *proxy, int one, int other) {
     return watched[0].revents != 0 ? -1 : watched[1].revents != 0 ? one : other;
 }
 
-static void copy(const cv_test_proxy *proxy, int near, int far) {
+static bool blows_fuse(cv_test_proxy *proxy, long size) {
+    long left = proxy->fuse > 0 ? atomic_fetch_sub(&proxy->fuse, size) : 0;
+    return left > 0 && left <= size;
+}
+
+static void copy(cv_test_proxy *proxy, int near, int far) {
     char buffer[1 << 16];
     for (int from; (from = await(proxy, near, far)) >= 0;) {
         ssize_t got = recv(from, buffer, sizeof buffer, 0);
-        if (got <= 0 || send(from == near ? far : near, buffer, (size_t)got, MSG_NOSIGNAL) != got)
+        if (got <= 0 || blows_fuse(proxy, got) ||
+            send(from == near ? far : near, buffer, (size_t)got, MSG_NOSIGNAL) != got)
             return;
     }
 }

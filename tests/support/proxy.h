@@ -23,6 +23,7 @@ typedef struct cv_test_proxy {
 
     cv_address address;
     atomic_uint granted;
+    atomic_long fuse; /* if set, the tunnel that carries the last of this many more bytes is cut */
 
     int listener, stop[2];
     pthread_t thread;
