@@ -43,6 +43,15 @@ static void add_request(cv_page *page, const cv_proposal *job) {
                     cv_quoted(page, 2, job->request->purpose));
 }
 
+void cv_add_clear_work(cv_page *page, const Covey__V1__Version *value) {
+    if (value->visibility != NULL &&
+        value->visibility->kind == COVEY__V1__VISIBILITY__KIND__KIND_PRIVATE)
+        cv_page_add(
+            page,
+            "    WARNING: that party works on it in the clear. How long the program takes, and\n"
+            "    whether it fails, can tell every client about it, whatever the results are.\n");
+}
+
 static void add_stored_input(cv_page *page, const cv_proposal *job, size_t index) {
     const Covey__V1__Version *version = job->versions[index];
     cv_page_add(page, "  input %zu: the stored value @%s", index,
@@ -55,6 +64,8 @@ static void add_stored_input(cv_page *page, const cv_proposal *job, size_t index
                 cv_say_short_id(page, version->job_id),
                 cv_say_names(page, version->owners, version->n_owners),
                 cv_say_shape(page, version->type), cv_say_who_sees(page, version->visibility));
+    if (CV_KIND_IS(job, COMPUTE))
+        cv_add_clear_work(page, version);
     if (cv_is_among(job->manifest->organisation, version->owners, version->n_owners))
         cv_page_add(
             page, "    The submitter's organisation owns it, and may have chosen what it holds.\n");

@@ -13,4 +13,7 @@ void cv_add_account(cv_page *page, const cv_exhibit *bundle, size_t count,
 void cv_add_exposure(cv_page *page, const Covey__V1__GraphType *result,
                      const Covey__V1__Version *value, bool is_same);
 
+/* Warns if a program that reads this value can give it away by other means than its results. */
+void cv_add_clear_work(cv_page *page, const Covey__V1__Version *value);
+
 #endif

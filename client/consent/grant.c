@@ -45,6 +45,8 @@ static void add_inputs(cv_page *page, const Covey__V1__Grant *grant, const cv_of
             add_supplied_input(page, grant->inputs[k]);
         if (offer != NULL)
             cv_page_add(page, "    %s\n", cv_say_shape(page, offer->arguments[k]));
+        if (offer != NULL && offer->versions[k] != NULL)
+            cv_add_clear_work(page, offer->versions[k]);
     }
 }
 

@@ -214,6 +214,32 @@ static void an_approved_id_serves_no_other_job(void **state) {
     cv_expect_awaiting(CV_ID_FROM("analyst", "submit", PRODUCT, "@a", "@b"), "p0 and p1");
 }
 
+/* Nothing is released, but whether the job fails says whether the last number is below 3. */
+static void show_warns_that_a_private_value_can_speak_through_a_failure(void **state) {
+    (void)state;
+    const cv_path *folder = &cv_here.trial.folder;
+    cv_path probe = cv_folder_write(
+        folder, "probe.mlir",
+        "func.func @main(%x: tensor<3xi32>, %by: tensor<3xf32>) -> tensor<3xf32> {\n"
+        "%0 = stablehlo.convert %x : (tensor<3xi32>) -> tensor<3xf32>\n"
+        "%1 = stablehlo.subtract %by, %0 : tensor<3xf32>\n"
+        "%2 = stablehlo.log %1 : tensor<3xf32>\n"
+        "return %2 : tensor<3xf32>\n}");
+    cv_path by = cv_vector_file(folder, "by.npy", COVEY_FLOAT32, 3, (float[]){9, 9, 3});
+    char private[PATH_MAX + 8], public[PATH_MAX + 8];
+    (void)snprintf(private, sizeof private, "p1:%s", cv_here.small.text);
+    (void)snprintf(public, sizeof public, "public:%s", by.text);
+    CV_AS("op1", "put", "clear", private);
+    cv_id_text job =
+        CV_ID_FROM("analyst", "submit", probe.text, "@clear", public, "--store", "probed");
+    const char *warning = "whether it fails, can tell every client about it";
+    cv_expect_part(CV_AS("op1", "show", job.text).output, warning);
+    cv_expect_part(
+        CV_AS("op1", "grant", "--like", job.text, "--uses", "1", "--expires", "1h").errors,
+        warning);
+    CV_REFUSED("analyst", "out of range", "wait", job.text);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_way_of_reading_awaits_the_owner),
@@ -225,6 +251,7 @@ int main(void) {
         cmocka_unit_test(taking_over_a_dropped_name_gains_nothing),
         cmocka_unit_test(joining_a_bundle_gains_nothing),
         cmocka_unit_test(an_approved_id_serves_no_other_job),
+        cmocka_unit_test(show_warns_that_a_private_value_can_speak_through_a_failure),
     };
     return cmocka_run_group_tests(tests, set_up, cv_consortium_tear_down);
 }
