@@ -78,7 +78,7 @@ def loop(bench: Bench) -> Finding:
     long, seconds = memory_of(bench, partial(repeat, 10**5), random_words(256))
     return (
         f"{long / 1e6:.1f} MB against {short / 1e6:.1f}; {seconds:.3g} s",
-        long <= short + 2 * 10** 6,
+        long <= short + 2 * 10**6,
     )
 
 
