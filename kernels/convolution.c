@@ -122,11 +122,24 @@ static int64_t covered(const cv_window_axis *axis, int64_t index, int64_t k) {
     return place < axis->length ? place : -1;
 }
 
+/* Whether what the window covers of the last axis lies together in the operand, with no padding. */
+static bool covers_a_run(const patching *work, unsigned axis, int64_t index) {
+    const cv_window_axis *along = &work->window.axes[axis];
+    return axis + 1 == work->window.rank && !along->is_reversed && along->dilation == 1 &&
+           along->base_dilation == 1 && work->lhs_step[axis + 1] == work->patch_step[axis + 1] &&
+           covered(along, index, 0) >= 0 && covered(along, index, along->size - 1) >= 0;
+}
+
 /* Copies what a window covers, from `axis` inwards, into a patch that is all 0. */
 static void gather_axis(const patching *work, unsigned axis, const int64_t *index,
                         const uint8_t *from, uint8_t *to) {
     if (axis == work->window.rank) {
         memcpy(to, from, work->patch_step[axis]);
+        return;
+    }
+    if (covers_a_run(work, axis, index[axis])) {
+        size_t first = (size_t)covered(&work->window.axes[axis], index[axis], 0);
+        memcpy(to, from + first * work->lhs_step[axis + 1], work->patch_step[axis]);
         return;
     }
     for (int64_t k = 0; k < work->window.axes[axis].size; k++) {

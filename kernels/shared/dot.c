@@ -16,13 +16,20 @@ typedef struct dot {
     cv_tensor *ordered[2], *matrices[2]; /* the operands: views, and dense, secret or public */
     cv_tensor *sums[2];                  /* as ring words, and then of the op's type */
     cv_partial products;                 /* with two secret operands */
+    bool is_turned;                      /* the matrix beside a vector lies transposed */
     cv_share out;
 } dot;
 
 static cv_status contract(const cv_bilinear *map, const cv_ring *ring, const void *a, const void *b,
                           void *out, size_t out_count) {
     (void)out_count;
-    return cv_contract(((const dot *)map)->call->op, cv_matmul, ring->size, a, b, out);
+    const dot *work = (const dot *)map;
+    if (!work->is_turned)
+        return cv_contract(work->call->op, cv_matmul, ring->size, a, b, out);
+    cv_matmul_shape shape = cv_product_shape(work->call->op);
+    return cv_matmul(ring->size,
+                     (cv_matmul_shape){shape.batches, shape.columns, shape.depth, shape.rows}, b, a,
+                     out);
 }
 
 /* The type itself, or for i1 one whose secrets are ring words. */
@@ -48,11 +55,40 @@ static cv_status share_tile(const cv_tile *tile, cv_share out) {
     return CV_OK;
 }
 
+static bool is_secret_beside_a_vector(const dot *work, size_t side) {
+    const cv_call *call = work->call;
+    if (call->op->code != CV_OP_DOT_GENERAL || work->dtype == CV_I1 ||
+        call->operands[side]->layout.visibility != CV_SECRET ||
+        call->operands[1 - side]->layout.visibility == CV_PUBLIC)
+        return false;
+    cv_matmul_shape shape = cv_product_shape(call->op);
+    return (side == 0 ? shape.columns : shape.rows) == 1;
+}
+
+/* A vector lies the same as its transpose, so Aᵀ·v is vᵀ·A, which needs no copy of A. */
+static cv_status turn_if_dense(dot *work, size_t side) {
+    const cv_op *op = work->call->op;
+    cv_tensor **x = &work->ordered[side], *turned;
+    size_t batch = cv_op_ints(op, CV_ATTR_LHS_BATCHING).count, rest = (*x)->type.rank - batch;
+    size_t deep = cv_op_ints(op, CV_ATTR_LHS_CONTRACTING).count;
+    size_t leading = side == 0 ? rest - deep : deep;
+    int64_t order[CV_MAX_RANK];
+    for (size_t axis = 0; axis < batch + rest; axis++)
+        order[axis] = (int64_t)(axis < batch ? axis : batch + (axis - batch + leading) % rest);
+    CV_TRY(cv_view_transpose(*x, order, &turned));
+    if (!cv_tensor_is_dense(turned))
+        return cv_tensors_release(&turned, 1, CV_OK);
+    work->is_turned = true;
+    return cv_tensor_replace(x, &turned, CV_OK);
+}
+
 static cv_status prepare_operand(cv_ctx *ctx, void *argument, size_t side, size_t count) {
     (void)count;
     dot *work = argument;
     cv_tensor **ordered = &work->ordered[side], **matrix = &work->matrices[side];
     CV_TRY(cv_product_operand(work->call->op, (unsigned)side, work->call->operands[side], ordered));
+    if (!cv_tensor_is_dense(*ordered) && is_secret_beside_a_vector(work, side))
+        CV_TRY(turn_if_dense(work, side));
     cv_visibility visibility = (*ordered)->layout.visibility;
     cv_type type = in_words((*ordered)->type);
     if (!cv_is_private(visibility) && work->dtype != CV_I1)

@@ -1,4 +1,6 @@
 /* Comparisons, and what is chosen by them. */
+#include <string.h>
+
 #include "kernels/shared/integer_tile.h"
 #include "kernels/shared/integers.h"
 #include "kernels/shared/shared.h"
@@ -120,7 +122,35 @@ static cv_status choose(const cv_tile *tile, side x, side y, bool wants_greater,
     return cv_select(tile->ctx, x_is_less, x.share, y.share, out);
 }
 
+static bool is_public_zero(const cv_tensor *x) {
+    static const uint8_t zero[sizeof(double)];
+    return x->layout.visibility == CV_PUBLIC && cv_tensor_is_splat(x) &&
+           memcmp(x->plane[0], zero, x->layout.element_size) == 0;
+}
+
+/* min(x, 0) of a signed type: x·[x < 0]. */
+static cv_status negative_part(const cv_tile *tile, cv_share x, cv_share out) {
+    cv_ctx *ctx = tile->ctx;
+    cv_share is_negative;
+    CV_TRY(cv_rows_new(ctx, 1, tile->count, &is_negative));
+    CV_TRY(cv_sign(ctx, x, 0, cv_value_bits(cv_ctx_scheme(ctx), operand_dtype(tile)), is_negative));
+    return cv_times_bit(ctx, is_negative, x, out);
+}
+
+/* A rectifier makes no share of its 0. */
+static cv_status extreme_with_zero(const cv_tile *tile, size_t operand, cv_share out) {
+    cv_share x;
+    CV_TRY(cv_tile_share(tile, operand, &x));
+    CV_TRY(negative_part(tile, x, out));
+    if (tile->op->code == CV_OP_MAXIMUM)
+        cv_share_subtract(x, out, out);
+    return CV_OK;
+}
+
 static cv_status extreme(const cv_tile *tile, cv_share out) {
+    for (size_t i = 0; i < 2 && cv_dtype_kind(operand_dtype(tile)) == CV_KIND_FLOAT; i++)
+        if (is_public_zero(tile->operands[i]))
+            return extreme_with_zero(tile, 1 - i, out);
     side x, y;
     CV_TRY(both_sides(tile, &x, &y));
     return choose(tile, x, y, tile->op->code == CV_OP_MAXIMUM, out);
@@ -162,12 +192,9 @@ static cv_status signum(const cv_tile *tile, cv_share out) {
 
 /* x − 2x·[x < 0]. */
 static cv_status absolute(const cv_tile *tile, cv_share out) {
-    cv_ctx *ctx = tile->ctx;
-    cv_share x, is_negative;
+    cv_share x;
     CV_TRY(cv_tile_share(tile, 0, &x));
-    CV_TRY(cv_rows_new(ctx, 1, tile->count, &is_negative));
-    CV_TRY(cv_sign(ctx, x, 0, cv_value_bits(cv_ctx_scheme(ctx), operand_dtype(tile)), is_negative));
-    CV_TRY(cv_times_bit(ctx, is_negative, x, out));
+    CV_TRY(negative_part(tile, x, out));
     cv_share_add(out, out, out);
     cv_share_subtract(x, out, out);
     return CV_OK;
