@@ -1,6 +1,7 @@
 /* dot_general and convolution. However deep the sum, each element of the result costs one scalar
  * product's messages, and those go in tiles. An i1 result is whether the count of true terms is not
  * 0, which adds a conversion for each element of an operand and a test for each of the result. */
+#include "kernels/body.h"
 #include "kernels/clear/elementwise.h"
 #include "kernels/contraction.h"
 #include "kernels/shared/factors.h"
