@@ -188,7 +188,7 @@ void cv_flusher_stop(cv_flusher *flusher) {
 
 void cv_flusher_request(cv_flusher *flusher, uint64_t generation) {
     pthread_mutex_lock(&flusher->mutex);
-    flusher->wanted = generation;
+    flusher->wanted = CV_MAX(flusher->wanted, generation);
     pthread_mutex_unlock(&flusher->mutex);
     pthread_cond_signal(&flusher->has_work);
 }

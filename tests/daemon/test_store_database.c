@@ -165,6 +165,24 @@ static void waiters_run_in_order_from_the_loop(void **state) {
     assert_string_equal(order, "201");
 }
 
+/* The last that still waits asks for less than the thread was asked for, and may be syncing. */
+static void a_forgotten_waiter_takes_no_sync_back(void **state) {
+    (void)state;
+    for (uint64_t k = 100; k < 300; k += 2) {
+        memset(order, 0, sizeof order);
+        waiters[0] = waiters[1] = (cv_durable){.run = note_turn};
+        assert_ok(insert(k));
+        cv_database_when_durable(store.database, &waiters[0]);
+        assert_ok(insert(k + 1));
+        cv_database_when_durable(store.database, &waiters[1]);
+        cv_database_forget(store.database, &waiters[1]);
+        assert_int_equal(cv_database_transact(store.database, insert_ten_and_fail, NULL),
+                         CV_ERR_DENIED);
+        uv_run(&store.loop, UV_RUN_DEFAULT);
+        assert_string_equal(order, "0");
+    }
+}
+
 static void commit_is_synced_before_its_waiter_and_not_on_the_loop(void **state) {
     (void)state;
     unsigned on_loop = syncs_on_loop;
@@ -300,6 +318,7 @@ int main(void) {
         ON_DISK(waiters_run_in_order_from_the_loop),
         IN_MEMORY(waiters_run_in_order_from_the_loop),
         ON_DISK(commit_is_synced_before_its_waiter_and_not_on_the_loop),
+        ON_DISK(a_forgotten_waiter_takes_no_sync_back),
         ON_DISK(log_stays_short_under_constant_writes),
         ON_DISK(folder_is_private_and_has_one_daemon),
         ON_DISK(strange_catalogue_is_refused),
