@@ -3,7 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { ALIGNMENT = 16, CHUNK_SIZE = 32 << 10 };
+/* Most arenas hold one small message, so the first chunk is one that malloc has at hand. */
+enum { ALIGNMENT = 16, FIRST_SIZE = 1008, CHUNK_SIZE = 32 << 10 };
 
 static uint8_t *add_chunk(cv_arena *arena, size_t size) {
     void **chunk = calloc(1, ALIGNMENT + size);
@@ -22,11 +23,13 @@ void *cv_arena_alloc(cv_arena *arena, size_t count, size_t item_size) {
     if (size > CHUNK_SIZE / 4)
         return add_chunk(arena, size);
     if (size > arena->room) {
-        uint8_t *chunk = add_chunk(arena, CHUNK_SIZE);
+        size_t next_size = CV_MAX(CV_MIN(4 * arena->last_size, CHUNK_SIZE), FIRST_SIZE);
+        arena->last_size = CV_MAX(next_size, size);
+        uint8_t *chunk = add_chunk(arena, arena->last_size);
         if (chunk == NULL)
             return NULL;
         arena->next = chunk;
-        arena->room = CHUNK_SIZE;
+        arena->room = arena->last_size;
     }
     arena->next += size;
     arena->room -= size;

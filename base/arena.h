@@ -7,7 +7,7 @@
 typedef struct cv_arena {
     void *chunks;
     uint8_t *next;
-    size_t room;
+    size_t room, last_size;
 } cv_arena;
 
 /* Returns `count` zeroed items, aligned to 16, or NULL if memory or size_t runs out. */

@@ -19,6 +19,14 @@ bool cv_cargo_computes(const cv_cargo *cargo) {
     return kind != CV_KIND_OF_JOB(DROP) && kind != CV_KIND_OF_JOB(HOLD);
 }
 
+bool cv_cargo_casts_briefly(const cv_cargo *cargo) {
+    return cargo->upload->size <= CV_SLIP_SIZE;
+}
+
+bool cv_cargo_loads_briefly(const cv_cargo *cargo) {
+    return cv_cargo_casts_briefly(cargo) && cargo->record->terms->n_reads == 0;
+}
+
 static cv_status find_upload(cv_cargo *cargo) {
     const cv_job_record *record = cargo->record;
     CV_TRY(cv_holdings_find(cargo->site->holdings, CV_HOLDING_UPLOAD, &record->id,
@@ -66,7 +74,7 @@ static cv_status decode_graph(cv_cargo *cargo, uint8_t *encoded, size_t size) {
 static cv_status open_upload(cv_cargo *cargo) {
     const cv_holding *upload = cargo->upload;
     uint64_t size = 0;
-    CV_TRY(cv_unsealer_new(cargo->site->vault, &upload->file, upload->size > KEPT_UPLOAD_SIZE,
+    CV_TRY(cv_holding_open(cargo->site->vault, upload, upload->size > KEPT_UPLOAD_SIZE,
                            &cargo->unsealer));
     CV_TRY(cv_unsealer_read(cargo->unsealer, &size, sizeof size));
     CV_REQUIRE(size <= cv_unsealer_left(cargo->unsealer), CV_ERR_DAMAGED, "its graph is cut short");
@@ -142,6 +150,7 @@ void cv_cargo_free(cv_cargo *cargo) {
     for (size_t i = 0; i < cargo->made.count; i++)
         if (cargo->made.at[i].has_file)
             cv_vault_erase(site->vault, &cargo->made.at[i].file);
+    cv_sealer_free(cargo->released);
     cv_unsealer_free(cargo->unsealer);
     cv_casting_free(&cargo->casting);
     cv_arena_free(&cargo->arena);

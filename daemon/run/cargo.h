@@ -21,6 +21,7 @@ typedef struct cv_cargo {
     cv_casting casting;
     uint8_t *flags; /* of each input */
 
+    cv_sealer *released;  /* it may hold the outcome's slip */
     cv_holding_list made; /* their files are the cargo's until it is booked */
 } cv_cargo;
 
@@ -39,6 +40,11 @@ cv_status cv_cargo_load(cv_cargo *cargo, cv_job *job);
 
 /* Writes the results of a job that ended well to files. Blocks. */
 cv_status cv_cargo_save(cv_cargo *cargo, const cv_job *job);
+
+/* Whether each of these three touches no file and few bytes, so that it is not worth a worker. */
+bool cv_cargo_casts_briefly(const cv_cargo *cargo);
+bool cv_cargo_loads_briefly(const cv_cargo *cargo);
+bool cv_cargo_saves_briefly(const cv_cargo *cargo, const cv_job *job);
 
 /* Enters the outcome and the files among the holdings, unless the ledger has moved on from this
  * attempt. `job` is NULL if nothing was computed. */

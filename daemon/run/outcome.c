@@ -23,29 +23,46 @@ static cv_status start_list(cv_cargo *cargo) {
     return CV_OK;
 }
 
-static cv_status finish_file(cv_sealer *sealer, cv_status status, cv_holding *holding) {
-    if (status == CV_OK)
-        status = cv_sealer_finish(sealer, &holding->file);
-    holding->has_file = status == CV_OK;
-    cv_sealer_free(sealer);
-    return status;
+static cv_status finish_file(cv_sealer *sealer, cv_holding *holding) {
+    CV_TRY(cv_sealer_finish(sealer, &holding->file));
+    holding->has_file = true;
+    holding->slip = cv_sealer_slip(sealer);
+    return CV_OK;
 }
 
 static cv_status write_output(cv_sealer *sealer, cv_job_output output) {
     return output.size > 0 ? cv_sealer_write(sealer, output.data, output.size) : CV_OK;
 }
 
-static cv_status save_released(cv_cargo *cargo, const cv_job *job, cv_holding *outcome) {
+static size_t released_size(const cv_cargo *cargo, const cv_job *job) {
+    size_t size = 0;
     for (size_t i = 0; i < result_count(cargo); i++)
-        outcome->size += is_released(cargo, i) ? cv_job_take(job, i).size : 0;
+        size += is_released(cargo, i) ? cv_job_take(job, i).size : 0;
+    return size;
+}
+
+bool cv_cargo_saves_briefly(const cv_cargo *cargo, const cv_job *job) {
+    for (size_t i = 0; i < result_count(cargo); i++)
+        if (!is_released(cargo, i))
+            return false;
+    return released_size(cargo, job) <= CV_SLIP_SIZE;
+}
+
+static cv_status save_released(cv_cargo *cargo, const cv_job *job, cv_holding *outcome) {
+    outcome->size = released_size(cargo, job);
     if (outcome->size == 0)
         return CV_OK;
-    cv_sealer *sealer;
-    CV_TRY(cv_sealer_new(cargo->site->vault, outcome->size, &sealer));
-    cv_status status = CV_OK;
-    for (size_t i = 0; status == CV_OK && i < result_count(cargo); i++)
-        status = is_released(cargo, i) ? write_output(sealer, cv_job_take(job, i)) : CV_OK;
-    return finish_file(sealer, status, outcome);
+    CV_TRY(cv_sealer_new_or_slip(cargo->site->vault, outcome->size, &cargo->released));
+    for (size_t i = 0; i < result_count(cargo); i++)
+        if (is_released(cargo, i))
+            CV_TRY(write_output(cargo->released, cv_job_take(job, i)));
+    return finish_file(cargo->released, outcome);
+}
+
+static cv_status write_value(cv_sealer *sealer, cv_job_output output, cv_holding *value) {
+    CV_TRY(cv_sealer_write(sealer, &output.flags, sizeof output.flags));
+    CV_TRY(write_output(sealer, output));
+    return finish_file(sealer, value);
 }
 
 static cv_status save_value(cv_cargo *cargo, const char *name, cv_job_output output) {
@@ -57,8 +74,9 @@ static cv_status save_value(cv_cargo *cargo, const char *name, cv_job_output out
                           .size = sizeof output.flags + output.size};
     cv_sealer *sealer;
     CV_TRY(cv_sealer_new(cargo->site->vault, value->size, &sealer));
-    cv_status status = cv_sealer_write(sealer, &output.flags, sizeof output.flags);
-    return finish_file(sealer, status == CV_OK ? write_output(sealer, output) : status, value);
+    cv_status status = write_value(sealer, output, value);
+    cv_sealer_free(sealer);
+    return status;
 }
 
 cv_status cv_cargo_save(cv_cargo *cargo, const cv_job *job) {

@@ -85,6 +85,15 @@ static bool come_back(cv_run *run, cv_status status) {
     return !has_stopped(run);
 }
 
+/* A hop to a worker and back would cost more than brief work does. */
+static cv_status start_work(cv_run *run, bool is_brief, cv_status (*work)(void *),
+                            void (*done)(void *, cv_status)) {
+    if (!is_brief)
+        return cv_task_start(&run->task, run->site->scheduler, work, done, run);
+    done(run, work(run));
+    return CV_OK;
+}
+
 /* ---- Saving */
 
 static void on_booked(cv_durable *booked) {
@@ -146,7 +155,8 @@ static void on_ended(void *owner, const cv_error *error) {
         if (is_peer(run, party))
             cv_control_send(run->site->links, party, CV_CONTROL(DONE, done, &done));
     run->stage = CV_STAGE_SAVING;
-    cv_run_proceed(run, cv_task_start(&run->task, run->site->scheduler, save, on_saved, run));
+    cv_run_proceed(run,
+                   start_work(run, cv_cargo_saves_briefly(&run->cargo, run->job), save, on_saved));
 }
 
 static void on_overdue(uv_timer_t *timer) {
@@ -294,7 +304,7 @@ static cv_status make_job(cv_run *run) {
         .owner = run,
     };
     CV_TRY(cv_job_new(&setup, &run->job));
-    return cv_task_start(&run->task, run->site->scheduler, load, on_loaded, run);
+    return start_work(run, cv_cargo_loads_briefly(&run->cargo), load, on_loaded);
 }
 
 static cv_status cast(void *owner) {
@@ -314,7 +324,7 @@ static cv_status begin(cv_run *run) {
     for (unsigned party = 0; party < party_count(run); party++)
         if (is_peer(run, party))
             send_notice(run, party);
-    return cv_task_start(&run->task, run->site->scheduler, cast, on_cast, run);
+    return start_work(run, cv_cargo_casts_briefly(&run->cargo), cast, on_cast);
 }
 
 void cv_run_begin(cv_run *run) {

@@ -12,7 +12,7 @@ static cv_spans wanted(const cv_download *self) {
 }
 
 static cv_status open_file(cv_download *self) {
-    CV_TRY(cv_unsealer_new(self->visit.site->vault, &self->file, false, &self->unsealer));
+    CV_TRY(cv_holding_open(self->visit.site->vault, self->holding, false, &self->unsealer));
     if (self->is_upload) {
         uint64_t graph_size;
         CV_TRY(cv_unsealer_read(self->unsealer, &graph_size, sizeof graph_size));

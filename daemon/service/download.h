@@ -9,7 +9,7 @@
 /* A visit that downloads starts with this. Its kind sets the first four fields. */
 typedef struct cv_download {
     cv_visit visit;
-    cv_id file;
+    const cv_holding *holding; /* in the visit's arena */
     cv_spans spans;
     bool is_upload; /* the file starts with the size of the first span, which is a graph */
     cv_status (*send)(cv_visit *visit, size_t span, ProtobufCBinaryData bytes);

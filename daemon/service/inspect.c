@@ -27,7 +27,7 @@ static cv_status prepare(cv_download *self, const cv_job_record *job) {
     const Covey__V1__JobRequest *request = job->terms->manifest->request;
     cv_holding *upload;
     CV_TRY(cv_holdings_find(visit->site->holdings, CV_HOLDING_UPLOAD, &job->id,
-                            cv_id_name(&job->upload).text, &visit->scratch, &upload));
+                            cv_id_name(&job->upload).text, &visit->arena, &upload));
     CV_REQUIRE(upload != NULL && cv_field_equal(upload->details, job->encoded_manifest),
                CV_ERR_DAMAGED, "the upload of job %s is missing at this party",
                cv_id_short(&job->id).text);
@@ -37,7 +37,7 @@ static cv_status prepare(cv_download *self, const cv_job_record *job) {
     cv_span *spans = cv_arena_alloc(&visit->arena, request->n_inputs + 1, sizeof *spans);
     CV_REQUIRE_MEMORY(spans);
     spans[0].is_chosen = asked->with_graph;
-    self->file = upload->file;
+    self->holding = upload;
     self->spans = (cv_spans){spans, request->n_inputs + 1};
     self->is_upload = true;
     return cv_measure_inputs(visit->site->config, request, spans + 1);

@@ -44,7 +44,7 @@ void cv_spool_take(cv_spool *spool) {
 
 static cv_status start_file(cv_spool *spool) {
     uint64_t graph_size = spool->graph.size;
-    CV_TRY(cv_sealer_new(spool->vault, spool->size, &spool->sealer));
+    CV_TRY(cv_sealer_new_or_slip(spool->vault, spool->size, &spool->sealer));
     CV_TRY(cv_sealer_write(spool->sealer, &graph_size, sizeof graph_size));
     return graph_size > 0 ? cv_sealer_write(spool->sealer, spool->graph.data, graph_size) : CV_OK;
 }
@@ -97,6 +97,10 @@ cv_status cv_spool_drain(cv_spool *spool) {
         CV_TRY(cv_sealer_finish(spool->sealer, &spool->file));
     spool->has_file = spool->sealer != NULL;
     return CV_OK;
+}
+
+ProtobufCBinaryData cv_spool_slip(const cv_spool *spool) {
+    return spool->has_file ? cv_sealer_slip(spool->sealer) : (ProtobufCBinaryData){0};
 }
 
 void cv_spool_free(cv_spool *spool) {

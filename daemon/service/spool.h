@@ -48,6 +48,9 @@ cv_status cv_spool_add(cv_spool *spool, const Covey__V1__TensorChunk *chunk);
 void cv_spool_take(cv_spool *spool);
 cv_status cv_spool_drain(cv_spool *spool);
 
+/* Of a finished spool, as cv_sealer_slip gives it. */
+ProtobufCBinaryData cv_spool_slip(const cv_spool *spool);
+
 void cv_spool_free(cv_spool *spool);
 
 #endif

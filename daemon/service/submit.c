@@ -59,7 +59,7 @@ static cv_status await_peers(cv_submission *self) {
         CV_TRY(cv_draft_find_reads(&self->draft, visit->site->ledger));
     cv_visit_watch(visit, &self->proposal.job);
     cv_submission_enter(self, CV_SUBMIT_CHECK);
-    return cv_visit_work(visit, complete_draft, self->graph_size == 0);
+    return cv_visit_work(visit, complete_draft, self->graph_size <= CV_SLIP_SIZE);
 }
 
 /* A drop takes no room, so it passes even when there is none. */
@@ -133,6 +133,7 @@ static cv_status await_seal(cv_submission *self) {
                           .name = name.text,
                           .has_file = self->spool.has_file,
                           .file = self->spool.file,
+                          .slip = cv_spool_slip(&self->spool),
                           .size = self->spool.size,
                           .details = self->proposal.manifest};
     CV_TRY(cv_holdings_add(visit->site->holdings, &holding));

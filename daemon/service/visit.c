@@ -172,7 +172,7 @@ cv_status cv_visit_work(cv_visit *visit, cv_status (*work)(void *visit), bool is
 }
 
 bool cv_visit_is_brief(const cv_visit *visit, size_t size) {
-    return visit->site->config->data == NULL && size <= BRIEF_SIZE;
+    return size <= (visit->site->config->data == NULL ? BRIEF_SIZE : CV_SLIP_SIZE);
 }
 
 /* ---- The client */

@@ -14,7 +14,6 @@ typedef struct waiting {
     cv_download download;
     uint64_t told;         /* the position of the last change that the client has had */
     uint64_t missed_lines; /* of the log */
-    cv_holding *holding;   /* of the outcome, once it is being fetched */
 } waiting;
 
 #define RESPONSE(CASE, field, pointer)                                          \
@@ -105,8 +104,7 @@ static cv_status prepare_fetch(waiting *self, cv_holding *holding,
     CV_TRY(cv_audit_add(visit->site->database, &event, "the results of job %s, %zu bytes here",
                         cv_id_short(&holding->job).text, cv_spans_size(spans)));
     cv_visit_await_disk(visit);
-    self->holding = holding;
-    self->download.file = holding->file;
+    self->download.holding = holding;
     self->download.spans = spans;
     self->download.send = send_chunk;
     return CV_OK;
@@ -166,7 +164,7 @@ static cv_status follow(waiting *self) {
 
 static cv_status advance(cv_visit *visit) {
     waiting *self = (waiting *)visit;
-    if (self->holding == NULL)
+    if (self->download.holding == NULL)
         return follow(self);
     return visit->awaits_disk ? CV_OK : cv_download_advance(&self->download);
 }
@@ -186,8 +184,8 @@ bool cv_wait_is_due(const cv_visit *visit) {
 static cv_status note_damage(waiting *self, const char *trouble) {
     cv_visit *visit = &self->download.visit;
     cv_holding *now;
-    CV_TRY(cv_holdings_find(visit->site->holdings, CV_HOLDING_OUTCOME, &self->holding->job, "",
-                            &visit->scratch, &now));
+    CV_TRY(cv_holdings_find(visit->site->holdings, CV_HOLDING_OUTCOME, &self->download.holding->job,
+                            "", &visit->scratch, &now));
     CV_REQUIRE(now != NULL, CV_ERR_INPUT, "the results have just expired; run the job again");
     if (now->has_file) {
         cv_log(CV_LOG_ERROR, "job %s has damaged results: %s", cv_id_short(&now->job).text,
@@ -201,12 +199,12 @@ static cv_status note_damage(waiting *self, const char *trouble) {
 static void fail(cv_visit *visit, const cv_failure *failure) {
     waiting *self = (waiting *)visit;
     cv_error error = {0};
-    if (self->holding != NULL && failure->error.code == CV_ERR_DAMAGED)
+    if (self->download.holding != NULL && failure->error.code == CV_ERR_DAMAGED)
         cv_error_keep(&error, note_damage(self, failure->error.message));
     cv_error_keep(&error, cv_error_raise(&failure->error));
-    if (self->holding != NULL)
+    if (self->download.holding != NULL)
         cv_log(CV_LOG_WARNING, "job %s was not fetched by %s: %s",
-               cv_id_short(&self->holding->job).text, visit->client.name, error.message);
+               cv_id_short(&self->download.holding->job).text, visit->client.name, error.message);
     cv_visit_finish(visit, error.code, error.message);
 }
 

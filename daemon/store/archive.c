@@ -58,10 +58,10 @@ cv_status cv_archive_hash_catalogue(const char *folder, cv_digest *out) {
 }
 
 cv_status cv_archive_list(cv_sqlite *catalogue, cv_arena *arena, cv_rows *out) {
-    return cv_sqlite_ask(
-        catalogue,
-        CV_PLAIN_SQL("SELECT file, size, trouble FROM holdings WHERE file NOT NULL ORDER BY file"),
-        (cv_sql_answer){.arena = arena, .rows = out});
+    return cv_sqlite_ask(catalogue,
+                         CV_PLAIN_SQL("SELECT file, size, trouble FROM holdings WHERE file NOT "
+                                      "NULL AND slip IS NULL ORDER BY file"),
+                         (cv_sql_answer){.arena = arena, .rows = out});
 }
 
 static void remove_in(const char *folder, const char *name) {

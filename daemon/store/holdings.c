@@ -25,7 +25,7 @@ struct cv_holdings {
 static const char tables[] =
     "CREATE TABLE IF NOT EXISTS holdings (kind INTEGER NOT NULL, job BLOB NOT NULL,"
     " name TEXT NOT NULL, attempt INTEGER NOT NULL, file BLOB, size INTEGER NOT NULL,"
-    " time INTEGER NOT NULL, trouble TEXT NOT NULL, details BLOB NOT NULL,"
+    " time INTEGER NOT NULL, trouble TEXT NOT NULL, details BLOB NOT NULL, slip BLOB,"
     " UNIQUE (job, kind, name));"
     "CREATE INDEX IF NOT EXISTS holdings_by_age ON holdings (kind, time);"
     "CREATE TABLE IF NOT EXISTS fetches (job BLOB NOT NULL, recipient TEXT NOT NULL,"
@@ -53,7 +53,14 @@ static cv_holding holding_of(const cv_cell *row) {
                         .size = (size_t)row[5].number,
                         .time = (uint64_t)row[6].number,
                         .trouble = row[7].text,
-                        .details = cv_cell_bytes(row[8])};
+                        .details = cv_cell_bytes(row[8]),
+                        .slip = cv_cell_bytes(row[9])};
+}
+
+cv_status cv_holding_open(cv_vault *vault, const cv_holding *holding, bool is_last_use,
+                          cv_unsealer **out) {
+    return holding->slip.len > 0 ? cv_unsealer_of_slip(vault, &holding->file, holding->slip, out)
+                                 : cv_unsealer_new(vault, &holding->file, is_last_use, out);
 }
 
 static cv_status select_list(cv_holdings *holdings, cv_sql sql, cv_arena *arena,
@@ -72,9 +79,9 @@ cv_status cv_holdings_find(cv_holdings *holdings, cv_holding_kind kind, const cv
                            const char *name, cv_arena *arena, cv_holding **out) {
     const cv_holding key = {.kind = kind, .job = *job, .name = name};
     cv_holding_list list;
-    CV_TRY(select_list(holdings,
-                       CV_SQL("SELECT " COLUMNS ", details FROM holdings" BY_KEY, KEY_OF(&key)),
-                       arena, &list));
+    CV_TRY(select_list(
+        holdings, CV_SQL("SELECT " COLUMNS ", details, slip FROM holdings" BY_KEY, KEY_OF(&key)),
+        arena, &list));
     *out = list.count > 0 ? list.at : NULL;
     return CV_OK;
 }
@@ -82,7 +89,7 @@ cv_status cv_holdings_find(cv_holdings *holdings, cv_holding_kind kind, const cv
 cv_status cv_holdings_of_job(cv_holdings *holdings, const cv_id *job, cv_arena *arena,
                              cv_holding_list *out) {
     return select_list(holdings,
-                       CV_SQL("SELECT " COLUMNS ", details FROM holdings WHERE job = ?"
+                       CV_SQL("SELECT " COLUMNS ", details, slip FROM holdings WHERE job = ?"
                               " ORDER BY kind, name",
                               cv_id_cell(job)),
                        arena, out);
@@ -91,7 +98,8 @@ cv_status cv_holdings_of_job(cv_holdings *holdings, const cv_id *job, cv_arena *
 cv_status cv_holdings_older(cv_holdings *holdings, cv_holding_kind kind, uint64_t time,
                             cv_arena *arena, cv_holding_list *out) {
     return select_list(holdings,
-                       CV_SQL("SELECT " COLUMNS ", NULL FROM holdings WHERE kind = ? AND time < ?"
+                       CV_SQL("SELECT " COLUMNS
+                              ", NULL, NULL FROM holdings WHERE kind = ? AND time < ?"
                               " ORDER BY time, rowid",
                               cv_number_cell(kind), cv_number_cell(time)),
                        arena, out);
@@ -141,7 +149,8 @@ static cv_status let_go_of_file(cv_holdings *holdings, const cv_holding *key) {
     cv_arena arena = {0};
     cv_rows rows;
     cv_status status = cv_sql_rows(
-        holdings->database, CV_SQL("SELECT file FROM holdings" BY_KEY, KEY_OF(key)), &arena, &rows);
+        holdings->database,
+        CV_SQL("SELECT file FROM holdings" BY_KEY " AND slip IS NULL", KEY_OF(key)), &arena, &rows);
     if (status == CV_OK && rows.count > 0 && rows.at[0][0].kind != CV_CELL_NULL) {
         cv_id file = cv_cell_id(rows.at[0][0]);
         status = erase_later(holdings, &key->job, &file);
@@ -170,12 +179,13 @@ cv_status cv_holdings_add(cv_holdings *holdings, const cv_holding *holding) {
     uint64_t added;
     CV_TRY(cv_sql_run(
         holdings->database,
-        CV_SQL("INSERT INTO holdings (job, kind, name, attempt, file, size, time, trouble, details)"
-               " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
+        CV_SQL("INSERT INTO holdings (job, kind, name, attempt, file, size, time, trouble, details,"
+               " slip) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
                KEY_OF(holding), cv_number_cell(holding->attempt),
                holding->has_file ? cv_id_cell(&holding->file) : cv_text_cell(NULL),
                cv_number_cell(holding->size), cv_number_cell(cv_now()),
-               cv_text_cell(or_empty(holding->trouble)), cv_bytes_cell(holding->details))));
+               cv_text_cell(or_empty(holding->trouble)), cv_bytes_cell(holding->details),
+               holding->slip.len > 0 ? cv_bytes_cell(holding->slip) : cv_text_cell(NULL))));
     CV_TRY(cv_sql_number(holdings->database, CV_PLAIN_SQL("SELECT changes()"), &added));
     CV_REQUIRE(added == 1, CV_ERR_INPUT, "this party holds '%s' of job %s already",
                or_empty(holding->name), cv_id_short(&holding->job).text);
@@ -219,9 +229,9 @@ static cv_status add_fetch(void *argument) {
     if (count < asked->recipients)
         return CV_OK;
     CV_TRY(let_go_of_file(asked->holdings, asked->key));
-    return cv_sql_run(
-        database,
-        CV_SQL("UPDATE holdings SET file = NULL" BY_KEY " AND file NOT NULL", KEY_OF(asked->key)));
+    return cv_sql_run(database, CV_SQL("UPDATE holdings SET file = NULL, slip = NULL" BY_KEY
+                                       " AND file NOT NULL",
+                                       KEY_OF(asked->key)));
 }
 
 cv_status cv_holdings_note_fetched(cv_holdings *holdings, const cv_id *job, const char *recipient,
@@ -256,7 +266,9 @@ static cv_status reconcile(cv_holdings *holdings, cv_arena *arena, cv_bytes *lis
     CV_TRY(cv_database_script(holdings->database, tables));
     CV_TRY(select_list(
         holdings,
-        CV_PLAIN_SQL("SELECT " COLUMNS ", NULL FROM holdings WHERE file NOT NULL ORDER BY file"),
+        CV_PLAIN_SQL(
+            "SELECT " COLUMNS
+            ", NULL, NULL FROM holdings WHERE file NOT NULL AND slip IS NULL ORDER BY file"),
         arena, &rows));
     CV_TRY(cv_vault_list(holdings->vault, list));
     cv_id *files = (cv_id *)list->data;

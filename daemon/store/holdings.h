@@ -34,6 +34,7 @@ typedef struct cv_holding {
     unsigned attempt; /* 0 for an upload */
     bool has_file;    /* false if there were no bytes to keep, or they were discarded */
     cv_id file;
+    ProtobufCBinaryData slip; /* the file itself, if it is one; see vault.h */
     size_t size;
     ProtobufCBinaryData details;
     uint64_t time;       /* set when it is added, as cv_now gives it */
@@ -44,6 +45,10 @@ typedef struct cv_holding_list {
     cv_holding *at;
     size_t count;
 } cv_holding_list;
+
+/* Opens its file or slip, as cv_unsealer_new does. Any thread may call. */
+cv_status cv_holding_open(cv_vault *vault, const cv_holding *holding, bool is_last_use,
+                          cv_unsealer **out);
 
 /* Erases every file that has no row, notes trouble in each row that has lost its file, and clears
  * it where the file is whole again. Borrows both arguments. */
@@ -62,7 +67,7 @@ cv_status cv_holdings_find(cv_holdings *holdings, cv_holding_kind kind, const cv
 cv_status cv_holdings_of_job(cv_holdings *holdings, const cv_id *job, cv_arena *arena,
                              cv_holding_list *out);
 
-/* Those of a kind that were added before `time`, oldest first, without their details. */
+/* Those of a kind that were added before `time`, oldest first, without details or slip. */
 cv_status cv_holdings_older(cv_holdings *holdings, cv_holding_kind kind, uint64_t time,
                             cv_arena *arena, cv_holding_list *out);
 

@@ -12,6 +12,7 @@
 #include "daemon/store/disk_file.h"
 #include "daemon/store/folder.h"
 #include "daemon/store/reaper.h"
+#include "daemon/store/slip.h"
 
 enum { CATALOGUE_ROOM = 16 << 20, BUCKETS = 1024 };
 
@@ -27,12 +28,13 @@ struct cv_vault {
     LIST_HEAD(bucket, cv_memory_file) buckets[BUCKETS];
 };
 
-/* Each of these two has `memory`, or else uses `disk`. */
+/* Each of these two has `slip` or `memory`, or else uses `disk`. */
 struct cv_sealer {
     cv_vault *vault;
     cv_id name;
     size_t size, written;
     bool is_finished;
+    cv_slip *slip;
     cv_memory_file *memory;
     cv_disk_file disk;
 };
@@ -40,6 +42,7 @@ struct cv_sealer {
 struct cv_unsealer {
     cv_vault *vault;
     size_t left;
+    cv_slip *slip;
     cv_memory_file *memory;
     cv_disk_file disk;
 };
@@ -230,12 +233,33 @@ cv_status cv_sealer_new(cv_vault *vault, size_t size, cv_sealer **out) {
     return status;
 }
 
+cv_status cv_sealer_new_or_slip(cv_vault *vault, size_t size, cv_sealer **out) {
+    if (size > CV_SLIP_SIZE)
+        return cv_sealer_new(vault, size, out);
+    cv_slip *slip;
+    CV_TRY(cv_slip_new(size, &slip));
+    cv_sealer *sealer = *out = malloc(sizeof *sealer);
+    if (sealer == NULL)
+        cv_slip_free(slip);
+    CV_REQUIRE_MEMORY(sealer);
+    *sealer = (cv_sealer){.vault = vault, .size = size, .slip = slip, .disk.descriptor = -1};
+    cv_random(&sealer->name, sizeof sealer->name);
+    return CV_OK;
+}
+
+ProtobufCBinaryData cv_sealer_slip(const cv_sealer *sealer) {
+    return sealer->slip != NULL ? cv_slip_bytes(sealer->slip) : (ProtobufCBinaryData){0};
+}
+
 cv_status cv_sealer_write(cv_sealer *sealer, const void *data, size_t size) {
     CV_REQUIRE(size <= sealer->size - sealer->written, CV_ERR_INTERNAL,
                "a file of %zu bytes was given more", sealer->size);
-    CV_TRY(is_in_memory(sealer->vault)
-               ? cv_memory_file_write(sealer->memory, sealer->written, data, size)
-               : cv_disk_file_write(&sealer->disk, data, size));
+    if (sealer->slip != NULL)
+        memcpy(sealer->slip->content + sealer->written, data, size);
+    else if (sealer->memory != NULL)
+        CV_TRY(cv_memory_file_write(sealer->memory, sealer->written, data, size));
+    else
+        CV_TRY(cv_disk_file_write(&sealer->disk, data, size));
     sealer->written += size;
     return CV_OK;
 }
@@ -245,7 +269,9 @@ cv_status cv_sealer_finish(cv_sealer *sealer, cv_id *out_file) {
     CV_REQUIRE(!sealer->is_finished, CV_ERR_INTERNAL, "a file was finished twice");
     CV_REQUIRE(sealer->written == sealer->size, CV_ERR_INTERNAL,
                "a file of %zu bytes was given only %zu", sealer->size, sealer->written);
-    if (is_in_memory(vault)) {
+    if (sealer->slip != NULL) {
+        cv_slip_seal(sealer->slip, &vault->key, &sealer->name);
+    } else if (is_in_memory(vault)) {
         pthread_mutex_lock(&vault->mutex);
         LIST_INSERT_HEAD(bucket_of(vault, &sealer->name), sealer->memory, link);
         pthread_mutex_unlock(&vault->mutex);
@@ -265,13 +291,14 @@ void cv_sealer_free(cv_sealer *sealer) {
         return;
     cv_vault *vault = sealer->vault;
     int descriptor = cv_disk_file_end(&sealer->disk);
-    if (!sealer->is_finished) {
+    if (!sealer->is_finished && sealer->slip == NULL) {
         if (descriptor >= 0)
             unlink(sealer->disk.path);
         return_room(vault, cost_of(vault, sealer->size));
     }
     cv_reaper_close(&vault->reaper, descriptor);
     cv_reaper_release(&vault->reaper, sealer->memory);
+    cv_slip_free(sealer->slip);
     free(sealer);
 }
 
@@ -303,6 +330,19 @@ cv_status cv_unsealer_new(cv_vault *vault, const cv_id *file, bool is_last_use, 
     return status;
 }
 
+cv_status cv_unsealer_of_slip(cv_vault *vault, const cv_id *file, ProtobufCBinaryData bytes,
+                              cv_unsealer **out) {
+    cv_slip *slip;
+    CV_TRY(cv_slip_open(&vault->key, file, bytes, &slip));
+    cv_unsealer *unsealer = *out = malloc(sizeof *unsealer);
+    if (unsealer == NULL)
+        cv_slip_free(slip);
+    CV_REQUIRE_MEMORY(unsealer);
+    *unsealer = (cv_unsealer){
+        .vault = vault, .left = slip->size, .slip = slip, .disk = {"a slip", .descriptor = -1}};
+    return CV_OK;
+}
+
 size_t cv_unsealer_left(const cv_unsealer *unsealer) {
     return unsealer->left;
 }
@@ -310,9 +350,11 @@ size_t cv_unsealer_left(const cv_unsealer *unsealer) {
 cv_status cv_unsealer_read(cv_unsealer *unsealer, void *out, size_t size) {
     CV_REQUIRE(size <= unsealer->left, CV_ERR_DAMAGED, "%s has %zu bytes fewer than it should",
                unsealer->disk.path, size - unsealer->left);
-    if (unsealer->memory != NULL)
+    if (unsealer->slip != NULL && out != NULL)
+        memcpy(out, unsealer->slip->content + unsealer->slip->size - unsealer->left, size);
+    else if (unsealer->memory != NULL)
         cv_memory_file_read(unsealer->memory, unsealer->memory->size - unsealer->left, out, size);
-    else
+    else if (unsealer->slip == NULL)
         CV_TRY(cv_disk_file_read(&unsealer->disk, out, size));
     unsealer->left -= size;
     return CV_OK;
@@ -323,5 +365,6 @@ void cv_unsealer_free(cv_unsealer *unsealer) {
         return;
     cv_reaper_close(&unsealer->vault->reaper, cv_disk_file_end(&unsealer->disk));
     cv_reaper_release(&unsealer->vault->reaper, unsealer->memory);
+    cv_slip_free(unsealer->slip);
     free(unsealer);
 }

@@ -8,6 +8,8 @@
 #define CV_DAEMON_STORE_VAULT_H
 
 #include "base/bytes.h"
+#include <protobuf-c/protobuf-c.h>
+
 #include "base/id.h"
 #include "crypto/hash.h"
 
@@ -35,6 +37,19 @@ cv_status cv_sealer_write(cv_sealer *sealer, const void *data, size_t size);
 
 /* After the last byte. On success the file is on the disk for good, under the name `out_file`. */
 cv_status cv_sealer_finish(cv_sealer *sealer, cv_id *out_file);
+
+/* A slip is a short file that its owner keeps in the catalogue, sealed all the same. It costs no
+ * sync of its own, and neither writing nor reading it blocks. */
+enum { CV_SLIP_SIZE = 8 << 10 };
+
+/* As cv_sealer_new, but makes a slip if the size allows. */
+cv_status cv_sealer_new_or_slip(cv_vault *vault, size_t size, cv_sealer **out);
+
+/* Once finished: the slip, until the sealer is freed. No bytes if it made a file. */
+ProtobufCBinaryData cv_sealer_slip(const cv_sealer *sealer);
+
+cv_status cv_unsealer_of_slip(cv_vault *vault, const cv_id *file, ProtobufCBinaryData slip,
+                              cv_unsealer **out);
 
 /* Erases the file unless it was finished. Accepts NULL. */
 void cv_sealer_free(cv_sealer *sealer);
