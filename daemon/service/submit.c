@@ -59,7 +59,7 @@ static cv_status await_peers(cv_submission *self) {
         CV_TRY(cv_draft_find_reads(&self->draft, visit->site->ledger));
     cv_visit_watch(visit, &self->proposal.job);
     cv_submission_enter(self, CV_SUBMIT_CHECK);
-    return cv_visit_work(visit, complete_draft, self->graph_size <= CV_SLIP_SIZE);
+    return cv_visit_work(visit, complete_draft, self->graph_size == 0);
 }
 
 /* A drop takes no room, so it passes even when there is none. */

@@ -95,10 +95,9 @@ static void results_outlast_a_restart_until_they_expire(void **state) {
     cv_rig_job_free(job);
 }
 
-static void damaged_results_are_named_and_not_sent(void **state) {
-    cv_rig *rig = *state;
+static void expect_damage_to_be_named(cv_rig *rig, size_t count) {
     cv_rig_start(rig);
-    cv_rig_job *job = done_job(rig, 5);
+    cv_rig_job *job = done_job(rig, count);
     cv_rig_until(rig, cv_rig_sealed_files(rig, 2, false) == 1);
     cv_rig_sealed_files(rig, 2, true);
     for (unsigned round = 0; round < 2; round++) {
@@ -107,6 +106,14 @@ static void damaged_results_are_named_and_not_sent(void **state) {
     }
     assert_int_equal(cv_rig_logged(rig, 2, "has damaged results"), 1);
     cv_rig_job_free(job);
+}
+
+static void damaged_results_are_named_and_not_sent(void **state) {
+    expect_damage_to_be_named(*state, 5000);
+}
+
+static void so_are_short_ones_that_lie_in_the_catalogue(void **state) {
+    expect_damage_to_be_named(*state, 5);
 }
 
 /* The job is done before the idle limit is shortened, and the client stalls by closing the call's
@@ -165,6 +172,7 @@ int main(void) {
         CV_RIG_TEST(results_go_once_every_recipient_has_discarded_them),
         CV_RIG_TEST(results_outlast_a_restart_until_they_expire),
         CV_RIG_TEST(damaged_results_are_named_and_not_sent),
+        CV_RIG_TEST(so_are_short_ones_that_lie_in_the_catalogue),
         CV_RIG_TEST(a_client_that_reads_no_results_loses_its_call_alone),
         CV_RIG_TEST(only_the_submitter_gets_the_log_and_is_told_what_it_missed),
     };

@@ -7,6 +7,7 @@
 
 #include "base/file.h"
 #include "crypto/random.h"
+#include "daemon/store/sqlite.h"
 #include "tests/support/test.h"
 
 enum { TICK_MS = 5 };
@@ -191,11 +192,25 @@ static void change_last_bit(int folder, const char *name) {
     close(file);
 }
 
+static unsigned count_slips(cv_rig *rig, unsigned party, bool damages) {
+    cv_sqlite catalogue;
+    uint64_t count;
+    assert_ok(cv_sqlite_open(&catalogue, path_of(rig, party, "data").text,
+                             damages ? SQLITE_OPEN_READWRITE : SQLITE_OPEN_READONLY));
+    assert_ok(cv_sqlite_ask(&catalogue, CV_PLAIN_SQL("SELECT count(slip) FROM holdings"),
+                            (cv_sql_answer){.number = &count}));
+    if (damages)
+        assert_ok(cv_sqlite_script(&catalogue, "UPDATE holdings SET slip = CAST(substr(slip, 1,"
+                                               " length(slip) - 8) || zeroblob(8) AS BLOB)"));
+    cv_sqlite_close(&catalogue);
+    return (unsigned)count;
+}
+
 unsigned cv_rig_sealed_files(cv_rig *rig, unsigned party, bool damages) {
     DIR *folder = opendir(path_of(rig, party, "data/sealed").text);
     if (folder == NULL)
         cv_test_fail("p%u has no folder of sealed files", party);
-    unsigned count = 0;
+    unsigned count = count_slips(rig, party, damages);
     for (struct dirent *entry; (entry = readdir(folder)) != NULL;) {
         if (entry->d_name[0] == '.')
             continue;

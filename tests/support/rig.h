@@ -79,7 +79,7 @@ void cv_rig_await_log(cv_rig *rig, unsigned party, const char *text, unsigned ti
 /* Waits until a party has both its links, and a ledger that is in step. */
 void cv_rig_await_links(cv_rig *rig, unsigned party);
 
-/* How many sealed files a party has. If `damages`, one bit of each is changed. */
+/* How many sealed files and slips a party has. If `damages`, the end of each is changed. */
 unsigned cv_rig_sealed_files(cv_rig *rig, unsigned party, bool damages);
 
 /* ---- Calls ---- */
