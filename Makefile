@@ -39,7 +39,7 @@ TEST_SOURCES := $(sort $(wildcard tests/*/test_*.c))
 TEST_SUPPORT := $(BUILD)/lib/libsupport.a
 TESTS := $(TEST_SOURCES:%.c=$(BUILD)/%)
 
-.PHONY: all help clean test sanitize setup setup-test
+.PHONY: all help clean tests test sanitize sanitized-tests setup setup-test
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -52,12 +52,18 @@ help: ## list the targets
 clean: ## remove all that was built
 	rm -rf $(BUILD)
 
-test: $(PROGRAMS) $(TESTS) ## build and run all tests
+tests: $(PROGRAMS) $(TESTS) ## build the test programs
+
+test: tests ## build and run all tests
 	@scripts/run-tests.sh $(TESTS)
 
+SANITIZED = --no-print-directory BUILD=$(BUILD)/sanitize SANITIZE=address,undefined CFLAGS='-O1 -g1'
+
 sanitize: ## the same under AddressSanitizer and UndefinedBehaviorSanitizer
-	@$(MAKE) --no-print-directory BUILD=$(BUILD)/sanitize SANITIZE=address,undefined \
-	    CFLAGS='-O1 -g' test
+	@$(MAKE) $(SANITIZED) test
+
+sanitized-tests:
+	@$(MAKE) $(SANITIZED) tests
 
 # Whatever runs a tool waits for these, and pkg-config is asked only in a recipe, so after them.
 setup: ## install what is missing for a build

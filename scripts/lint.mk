@@ -4,6 +4,8 @@ CODE_FOLDERS := $(wildcard $(LAYERS) include bench examples scripts tests)
 C_FILES = $(sort $(shell find $(CODE_FOLDERS) -name '*.[ch]'))
 PYTHON_FILES = $(sort $(shell find $(CODE_FOLDERS) -name '*.py'))
 TYPED_PYTHON_FILES = $(filter-out tests/%,$(PYTHON_FILES))
+# A build that was made with WERROR=1 can serve here too.
+LINT_BUILD ?= $(BUILD)/lint
 VENV ?= $(BUILD)/venv
 
 .PHONY: lint lint-format lint-layers lint-python lint-c tidy format venv setup-lint
@@ -22,7 +24,7 @@ lint-python: venv
 	$(if $(TYPED_PYTHON_FILES),$(VENV)/bin/mypy --strict $(TYPED_PYTHON_FILES))
 
 lint-c: | setup-lint
-	@$(MAKE) --no-print-directory BUILD=$(BUILD)/lint WERROR=1 tidy
+	@$(MAKE) --no-print-directory BUILD=$(LINT_BUILD) WERROR=1 tidy
 
 tidy: $(patsubst %.c,$(BUILD)/obj/%.tidy,$(filter %.c,$(C_FILES)))
 

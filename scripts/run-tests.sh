@@ -1,31 +1,46 @@
 #!/bin/sh
 # Runs each test program under a time limit, goes on after a failure, and names those that failed.
+# Several run at once, since those with real daemons mostly wait. Each one's output comes in one piece.
 set -u
 
-limit=${COVEY_TEST_TIMEOUT:-300}
-failed=
+limit=${COVEY_TEST_TIMEOUT:-600}
+jobs=${COVEY_TEST_JOBS:-$(($(nproc) + 1))}
 
 # timeout gives the test a process group of its own, so that its daemons end with it. That also
 # takes it out of the terminal's reach, so an interrupt is passed on.
-trap 'kill "$running" 2>/dev/null; exit 130' INT TERM
-
-for program in "$@"; do
-    echo "== $program"
-    timeout --kill-after=10 "$limit" "$program" </dev/null &
+run_one() {
+    output=$(mktemp "$1/output.XXXXXX")
+    began=$(date +%s)
+    timeout --kill-after=10 "$limit" "$2" </dev/null >"$output" 2>&1 &
     running=$!
+    trap 'kill "$running" 2>/dev/null; exit 255' INT TERM
     wait "$running"
     status=$?
     case $status in
-    0) continue ;;
-    124) reason="still running after $limit s" ;;
-    *) reason="exit status $status" ;;
+    0) echo "$2" >>"$1/passed" ;;
+    124) echo "  $2 (still running after $limit s)" >>"$1/failed" ;;
+    *) echo "  $2 (exit status $status)" >>"$1/failed" ;;
     esac
-    failed="$failed
-  $program ($reason)"
-done
+    (
+        flock 9
+        echo "== $2, $(($(date +%s) - began)) s"
+        cat "$output"
+    ) 9>"$1/lock"
+}
 
-if [ -n "$failed" ]; then
-    echo "FAILED:$failed" >&2
+if [ "${1-}" = --one ]; then
+    run_one "$2" "$3"
+    exit 0
+fi
+
+folder=$(mktemp -d)
+trap 'rm -rf "$folder"' EXIT
+trap 'exit 130' INT TERM
+touch "$folder/passed" "$folder/failed"
+printf '%s\n' "$@" | xargs -P "$jobs" -n 1 "$0" --one "$folder"
+
+if [ "$(wc -l <"$folder/passed")" -ne $# ]; then
+    { echo "FAILED:" && cat "$folder/failed"; } >&2
     exit 1
 fi
 echo "All $# test programs passed."

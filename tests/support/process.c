@@ -9,6 +9,7 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
+#include <sys/un.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -172,6 +173,18 @@ static bool port_allows(__typeof__(bind) *use, unsigned port) {
     return succeeded;
 }
 
+/* Keeps other test programs off these ports until this one ends, also while no daemon listens. */
+static bool claim(unsigned base_port) {
+    struct sockaddr_un name = {.sun_family = AF_UNIX};
+    (void)snprintf(name.sun_path + 1, sizeof name.sun_path - 1, "covey-test-%u", base_port);
+    int token = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    assert_true(token >= 0);
+    bool is_ours = bind(token, (struct sockaddr *)&name, sizeof name) == 0;
+    if (!is_ours)
+        close(token);
+    return is_ours;
+}
+
 /* The search stays below the ports that the kernel gives to outgoing connections, and starts at a
  * place of this process's own, so that tests can run side by side. */
 static unsigned free_base_port(void) {
@@ -179,7 +192,8 @@ static unsigned free_base_port(void) {
     static unsigned taken;
     for (unsigned tries = 0; tries < SLOTS; tries++) {
         unsigned base = FIRST + CV_TRIAL_PARTIES * (((unsigned)getpid() * 61 + taken++) % SLOTS);
-        if (port_allows(bind, base) && port_allows(bind, base + 1) && port_allows(bind, base + 2))
+        if (claim(base) && port_allows(bind, base) && port_allows(bind, base + 1) &&
+            port_allows(bind, base + 2))
             return base;
     }
     cv_test_fail("no free ports");
