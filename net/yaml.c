@@ -279,8 +279,8 @@ cv_status cv_yaml_boolean(const cv_yaml *node, bool *out) {
         return CV_OK;
     const char *text = "";
     CV_TRY(cv_yaml_text(node, &text));
-    REQUIRE_AT(node, strcmp(text, "true") == 0 || strcmp(text, "false") == 0,
+    *out = strcasecmp(text, "true") == 0;
+    REQUIRE_AT(node, *out || strcasecmp(text, "false") == 0,
                "expected true or false, found \"%.80s\"", text);
-    *out = text[0] == 't';
     return CV_OK;
 }

@@ -226,7 +226,7 @@ static void roles_are_kept_apart(void **state) {
     } cases[] = {
         {"", PARTY("p2", "big-bank", "h:3"), "could read everything"},
         {"trial: false", PARTY("p2", "Big_Bank", "h:3"), "big-bank would run both p0 and p2"},
-        {"trial: true", PARTY("p2", "big-bank", "h:3"), NULL},
+        {"trial: TRUE", PARTY("p2", "big-bank", "h:3"), NULL},
         {"trial: true", PARTY("p2", NULL, NULL), "neither p1 nor p2 has an address"},
         {"", CLIENT("alice", "Big-Bank"),
          "runs no party; leave it out, or name one of big-bank, p1"},
