@@ -40,7 +40,7 @@ static void arm(int number, siginfo_t *signal, void *context) {
 }
 
 static bool counts_down(atomic_int *left) {
-    return *left > 0 && atomic_fetch_sub(left, 1) == 1;
+    return *left > 0 && --*left == 0;
 }
 
 static void step(void) {

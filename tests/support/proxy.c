@@ -28,7 +28,7 @@ static int await(const cv_test_proxy *proxy, int one, int other) {
 }
 
 static bool blows_fuse(cv_test_proxy *proxy, long size) {
-    long left = proxy->fuse > 0 ? atomic_fetch_sub(&proxy->fuse, size) : 0;
+    long left = proxy->fuse > 0 ? (proxy->fuse -= size) + size : 0;
     return left > 0 && left <= size;
 }
 
