@@ -19,6 +19,14 @@ typedef struct cv_column {
     unsigned bits;
 } cv_column;
 
+enum { CV_MASKED, CV_MASK, CV_SIDES };
+
+/* The two sides of a secret, as mpc/sides.h describes them. One that this party lacks is NULL. */
+typedef struct cv_sides {
+    uint8_t *of[CV_SIDES];
+    bool leads; /* true at exactly one party, which has the masked side */
+} cv_sides;
+
 struct cv_protocol {
     const char *name;
     bool is_plain; /* it keeps nothing secret: one party runs the job and holds every value */
@@ -85,6 +93,12 @@ struct cv_protocol {
      * through a network. */
     cv_status (*permute)(cv_ctx *ctx, size_t length, cv_column destinations,
                          const cv_column *columns, size_t count);
+
+    /* See mpc/sides.h. */
+    cv_status (*sides)(cv_ctx *ctx, cv_share x, cv_sides *out);
+    cv_status (*share_sides)(cv_ctx *ctx, cv_sides x, unsigned bits, cv_share out);
+    cv_status (*deal)(cv_ctx *ctx, const cv_ring *ring, size_t count, uint8_t *words,
+                      uint8_t **term);
 };
 
 /* Every protocol, ending with NULL. The first is the default. */

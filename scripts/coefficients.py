@@ -1,4 +1,4 @@
-"""Derive the polynomials of the fixed-point functions. Needs mpmath.
+"""Derive the polynomials and series of the fixed-point functions. Needs mpmath.
 
 python3 scripts/coefficients.py | clang-format > kernels/functions/coefficients.c
 """
@@ -6,34 +6,34 @@ python3 scripts/coefficients.py | clang-format > kernels/functions/coefficients.
 import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from itertools import pairwise
 
 import mpmath
 
 mpmath.mp.dps = 60
 
-# The parties find an element's piece only to within this distance of a break.
-SLACK = 1 / 8
-# The polynomial's variable is the distance from the piece's middle, divided by this.
-UNIT = 4
 SAMPLES = 400
 MOST_TERMS = 32
 
 
 @dataclass(frozen=True)
-class Table:
-    name: str
-    function: Callable[[mpmath.mpf], mpmath.mpf]
-    below: float
-    above: float
-    ring_bits: int
-    working_bits: int
-    terms: int
-    positive_breaks: tuple[int, ...]
+class Staircase:
+    """A function that rises from 0 to 1, repeated with a period of half the ring's bits."""
 
-    @property
-    def breaks(self) -> list[int]:
-        return [*(-at for at in reversed(self.positive_breaks)), 0, *self.positive_breaks]
+    name: str
+    formula: str
+    spectrum: Callable[[mpmath.mpf], mpmath.mpf]  # the Fourier transform of its slope
+
+
+@dataclass(frozen=True)
+class Wave:
+    """A function of a size, from `low` to 4, as a Fourier series that is fitted only there."""
+
+    name: str
+    formula: str
+    function: Callable[[mpmath.mpf], mpmath.mpf]
+    low: float
+    fits: tuple[tuple[int, int], ...]  # harmonics and right bits at rings 64 and 128, or for both
+    is_relative: bool = True
 
 
 @dataclass(frozen=True)
@@ -48,10 +48,6 @@ class Curve:
     bits: tuple[int, int]  # at rings 64 and 128
 
 
-def stretched_erf(x: mpmath.mpf) -> mpmath.mpf:
-    return mpmath.erf(x / 4)
-
-
 def log_ratio(t: mpmath.mpf) -> mpmath.mpf:
     return mpmath.log1p(t / 2) / t if t else mpmath.mpf(1) / 2
 
@@ -64,54 +60,29 @@ def arctangent_ratio(t: mpmath.mpf) -> mpmath.mpf:
     return mpmath.atan(mpmath.sqrt(t)) / mpmath.sqrt(t) if t else mpmath.mpf(1)
 
 
-TABLES = [
-    (
-        Table("logistic", mpmath.sigmoid, 0, 1, 64, 28, 8, (2, 4, 8, 16)),
-        Table("logistic", mpmath.sigmoid, 0, 1, 128, 56, 16, (2, 4, 8, 14, 22, 32)),
-    ),
-    (
-        Table("erf", stretched_erf, -1, 1, 64, 28, 8, (3, 6, 10, 15)),
-        Table("erf", stretched_erf, -1, 1, 128, 56, 16, (4, 9, 14, 21)),
-    ),
+STAIRCASES = [
+    Staircase("logistic", "logistic(x)", lambda w: mpmath.pi * w / mpmath.sinh(mpmath.pi * w)),
+    Staircase("erf", "(1 + erf(x / 4)) / 2", lambda w: mpmath.exp(-4 * w * w)),
 ]
+# A staircase keeps the harmonics that the most fraction bits of each ring need.
+STAIRCASE_BITS = {64: 27, 128: 47}
+
+SIZE_PERIOD = 8
+WAVES = [
+    Wave("reciprocal", "4 / t", lambda t: 4 / t, 1, ((13, 26),)),
+    Wave("log", "log(t)", mpmath.log, 1, ((8, 25), (18, 45)), is_relative=False),
+    Wave("sqrt", "t^(1/2)", mpmath.sqrt, 0.5, ((12, 26), (28, 46))),
+    Wave("rsqrt", "t^(-1/2)", lambda t: t**-0.5, 0.5, ((16, 24), (37, 44))),
+]
+# Large coefficients magnify the rounding of what the dealer deals, so the fit pays for them.
+PENALTY_BITS = 4
 
 # The intervals reach as far as the parties' rough comparisons and roundings let the variable.
 CURVES = [
-    Curve("exp2", "2^t", lambda t: 2**t, -1, 1, (26, 46)),
     Curve("log", "log(1 + t/2) / t", log_ratio, -0.52, 1.04, (27, 47)),
-    Curve("sqrt", "((t + 3) / 2)^(1/2)", lambda t: ((t + 3) / 2) ** 0.5, -1, 1, (27, 46)),
-    Curve("rsqrt", "((t + 3) / 2)^(-1/2)", lambda t: ((t + 3) / 2) ** -0.5, -1, 1, (24, 44)),
     Curve("sin", "sin(2√t) / 2√t - 1", sine_ratio, 0, 0.75, (25, 45)),
     Curve("atan", "atan(√t) / √t", arctangent_ratio, 0, 1.02, (23, 43)),
 ]
-
-
-def largest_step(coefficients: list[float], t: mpmath.mpf) -> mpmath.mpf:
-    """Return the largest product or sum in Estrin's scheme."""
-    terms, largest = list(coefficients), 0
-    while len(terms) > 1:
-        products = [high * t for high in terms[1::2]]
-        terms = [low + product for low, product in zip(terms[::2], products, strict=True)]
-        t *= t
-        largest = max(largest, t, *map(abs, products + terms))
-    return largest
-
-
-def fit(table: Table, low: int, high: int) -> tuple[list[float], float]:
-    """Return one piece's coefficients, the constant first, and their worst error."""
-    middle, reach = (low + high) / 2, ((high - low) / 2 + SLACK) / UNIT
-
-    def target(t: mpmath.mpf) -> mpmath.mpf:
-        return table.function(middle + UNIT * t)
-
-    descending = [float(c) for c in mpmath.chebyfit(target, [-reach, reach], table.terms)]
-    coefficients = descending[::-1]
-    points = mpmath.linspace(-reach, reach, SAMPLES)
-    room = 2 ** (table.ring_bits - 3 - 2 * table.working_bits)
-    if max(largest_step(coefficients, t) for t in points) >= room:
-        raise OverflowError(f"{table.name} overflows on [{low}, {high}]: lower its working bits")
-    error = max(abs(mpmath.polyval(descending, t) - target(t)) for t in points)
-    return coefficients, float(error)
 
 
 def listed(numbers: Iterable[float]) -> str:
@@ -122,20 +93,52 @@ def bound(error: float) -> str:
     return f"2^{math.log2(error):.1f}"
 
 
-def table_entry(table: Table) -> str:
-    """Print a table's arrays, and return its initialiser."""
-    pieces = [fit(table, low, high) for low, high in pairwise(table.breaks)]
-    edge = table.breaks[-1] - SLACK
-    tails = [abs(table.function(-edge) - table.below), abs(table.function(edge) - table.above)]
-    error = max(*tails, *(error for _, error in pieces))
-    name = f"{table.name}{table.ring_bits}"
-    print(f"\n/* Within {bound(error)} before rounding. */")
-    print(f"static const int {name}_breaks[] = {listed(table.breaks)};")
-    print(f"static const double {name}[] = {listed(c for piece, _ in pieces for c in piece)};")
-    return f"""{{
-        .working_bits = {table.working_bits}, .pieces = {len(pieces)}, .terms = {table.terms},
-        .breaks = {name}_breaks, .coefficients = {name},
-        .below = {table.below}, .above = {table.above}}}"""
+def series_entry(name: str, comment: str, constant: float, pairs: list[float]) -> str:
+    """Print a series' array, and return its initialiser."""
+    if max(map(abs, pairs)) >= 5:
+        raise OverflowError(f"{name} has a coefficient that kernels/functions/series.c cannot take")
+    print(f"\n/* {comment}. */")
+    print(f"static const double {name}[] = {listed(pairs)};")
+    return f"{{{len(pairs) // 2}, {constant!r}, {name}}}"
+
+
+def staircase_entry(staircase: Staircase, ring_bits: int) -> str:
+    period = ring_bits // 2
+    pairs: list[float] = []
+    while not pairs or pairs[-1] > 2.0 ** -STAIRCASE_BITS[ring_bits]:
+        harmonic = len(pairs) // 2 + 1
+        weight = staircase.spectrum(2 * mpmath.pi * harmonic / period) / (mpmath.pi * harmonic)
+        pairs += [0, float(weight)]
+    comment = f"{staircase.formula} - x / {period}"
+    return series_entry(f"{staircase.name}_harmonics_{ring_bits}", comment, 0.5, pairs)
+
+
+def fit_wave(wave: Wave, harmonics: int, bits: int) -> tuple[list[float], float]:
+    """Return the constant and each cosine's and sine's weight, and their worst error."""
+    middle, reach, count = (wave.low + 4) / 2, (4 - wave.low) / 2, 4 * harmonics
+    rows, targets = [], []
+    for i in range(count + 1):
+        t = middle + reach * mpmath.cospi(mpmath.mpf(i) / count)
+        scale = wave.function(t) if wave.is_relative else 1
+        turns = [2 * t * n / SIZE_PERIOD for n in range(1, harmonics + 1)]
+        row = [mpmath.mpf(1), *(f(turn) for turn in turns for f in (mpmath.cospi, mpmath.sinpi))]
+        rows.append([value / scale for value in row])
+        targets.append(wave.function(t) / scale)
+    columns = list(zip(*rows, strict=True))
+    gram = mpmath.eye(len(columns)) * count * 4.0 ** -(bits + PENALTY_BITS)
+    gram += mpmath.matrix([[mpmath.fdot(a, b) for a in columns] for b in columns])
+    wanted = mpmath.matrix([mpmath.fdot(column, targets) for column in columns])
+    weights = [float(c) for c in mpmath.cholesky_solve(gram, wanted)]
+    errors = (mpmath.fdot(row, weights) - target for row, target in zip(rows, targets, strict=True))
+    return weights, float(max(map(abs, errors)))
+
+
+def wave_entry(wave: Wave, harmonics: int, bits: int) -> str:
+    weights, error = fit_wave(wave, harmonics, bits)
+    if error >= 2.0**-bits:
+        raise ArithmeticError(f"{wave.name} does not reach {bits} bits")
+    comment = f"{wave.formula} on [{wave.low}, 4], within {bound(error)}"
+    return series_entry(f"{wave.name}_harmonics_{harmonics}", comment, weights[0], weights[1:])
 
 
 def fit_curve(curve: Curve, bits: int) -> tuple[list[float], float]:
@@ -169,9 +172,13 @@ def half_pi() -> list[float]:
 def main() -> None:
     print("/* Written by scripts/coefficients.py. */")
     print('#include "kernels/functions/coefficients.h"')
-    for pair in TABLES:
-        entries = ", ".join(table_entry(table) for table in pair)
-        print(f"\nconst cv_piecewise cv_{pair[0].name}_pieces[2] = {{{entries}}};")
+    for staircase in STAIRCASES:
+        entries = ", ".join(staircase_entry(staircase, ring_bits) for ring_bits in (64, 128))
+        print(f"\nconst cv_series cv_{staircase.name}_series[2] = {{{entries}}};")
+    for wave in WAVES:
+        entries = ", ".join(wave_entry(wave, *fit) for fit in wave.fits)
+        value = f"[2] = {{{entries}}}" if len(wave.fits) == 2 else f" = {entries}"
+        print(f"\nconst cv_series cv_{wave.name}_series{value};")
     for curve in CURVES:
         rings = zip((64, 128), curve.bits, strict=True)
         entries = ", ".join(curve_entry(curve, ring_bits, bits) for ring_bits, bits in rings)

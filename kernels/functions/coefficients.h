@@ -3,13 +3,16 @@
 #ifndef CV_KERNELS_FUNCTIONS_COEFFICIENTS_H
 #define CV_KERNELS_FUNCTIONS_COEFFICIENTS_H
 
-#include "kernels/functions/piecewise.h"
+#include "kernels/functions/series.h"
 #include "kernels/functions/steps.h"
 
-extern const cv_piecewise cv_logistic_pieces[2], cv_erf_pieces[2];
+extern const cv_series cv_logistic_series[2], cv_erf_series[2];
 
-extern const cv_polynomial cv_exp2_polynomial[2], cv_log_polynomial[2];
-extern const cv_polynomial cv_sqrt_polynomial[2], cv_rsqrt_polynomial[2];
+/* Of a size in normal.h's form, with a period of 8, which is half the ring. */
+extern const cv_series cv_reciprocal_series, cv_log_series[2];
+extern const cv_series cv_sqrt_series[2], cv_rsqrt_series[2];
+
+extern const cv_polynomial cv_log_polynomial[2];
 extern const cv_polynomial cv_sin_polynomial[2], cv_atan_polynomial[2];
 
 /* Their sum is π/2. */

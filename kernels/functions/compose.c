@@ -1,99 +1,119 @@
-/* With k the ring's bits, the result is mantissa·2^(place − k/2) for a secret `place`. The mantissa
- * is multiplied by 2^(place mod k/2), which fits, and where the place is below k/2 the product is
- * divided by 2^(k/2). A place outside [0, k) gives 0 or infinity. */
+/* With w the working bits, the result is the mantissa's word times 2^(place − w − 2), for a secret
+ * place from 0 to the ring's bits. A high place multiplies it by an integer. A low one multiplies
+ * it by 2^place, which fits, and the product is divided. Both powers come from one hot bit, so the
+ * one that does not apply is 0. */
+#include "kernels/functions/compose.h"
+
 #include <math.h>
 
-#include "kernels/functions/floating.h"
+#include "kernels/functions/hot.h"
 #include "kernels/shared/encoding.h"
-#include "mpc/crew.h"
 
-enum { PLACE_BITS = 11 };
+enum { LOWEST_EXPONENT = -2 };
 
 typedef struct composition {
     cv_recipe recipe;
-    unsigned bits;
-    cv_share mantissas; /* the mantissa, twice */
-    cv_share powers;    /* for a high place and for a low one; the other is 0 */
-    cv_share overflow;  /* the sign where the place is too high, and 0 elsewhere */
+    cv_bounds bounds;
+    cv_sides hot;
+    cv_share value;      /* with the hot bit's sign, and noise outside the bounds */
+    cv_share factor;     /* of the value: ±1, or 0 outside the bounds */
+    cv_partial overflow; /* ±infinity above the bounds, and 0 elsewhere */
 } composition;
 
-/* Layers of flags: the place's `digits` low bits, whether it is in range, and whether above it. */
-static cv_status read_place(cv_ctx *ctx, const composition *work, unsigned digits,
-                            cv_share *flags) {
-    cv_share exponent = work->recipe.exponent, place, rows, is_positive, is_inside;
-    size_t row = exponent.count / 8, high = PLACE_BITS - digits;
-    CV_TRY(cv_affine(ctx, exponent, 1, work->bits + exponent.ring->bits / 2 - cv_working_bits(ctx),
-                     &place));
-    CV_TRY(cv_rows_new(ctx, PLACE_BITS, place.count, &rows));
-    CV_TRY(cv_rows_new(ctx, 1, place.count, &is_positive));
-    CV_TRY(cv_to_bits(ctx, place, PLACE_BITS, rows));
-    cv_share is_clear = cv_share_slice(rows, digits * row, high * row);
-    CV_TRY(cv_invert(ctx, is_clear));
-    cv_share_copy(cv_layer(is_clear, high, high - 1), is_positive);
-    CV_TRY(cv_product_of_layers(ctx, is_clear, high, &is_inside));
-    cv_share_add(is_positive, is_inside, cv_layer(is_clear, high, 1));
-    return cv_flags_of(ctx, cv_share_slice(rows, 0, (digits + 2) * row), flags);
-}
-
-/* Folds the sign into "in range" and "above", the last two layers of the flags. */
-static cv_status apply_sign(cv_ctx *ctx, cv_share sign, cv_share flags) {
-    if (sign.count == 0)
-        return CV_OK;
-    cv_share last = cv_share_slice(flags, flags.count - 2 * sign.count, 2 * sign.count);
-    cv_share twice, with_sign;
-    CV_TRY(cv_stack(ctx, sign, sign, &twice));
-    CV_TRY(cv_product(ctx, last, twice, 0, &with_sign));
-    cv_share_copy(with_sign, last);
-    return CV_OK;
-}
-
-static cv_status find_powers(cv_ctx *ctx, const composition *work) {
-    size_t count = work->overflow.count;
-    unsigned digits = (unsigned)__builtin_ctz(work->overflow.ring->bits), layers = digits + 2;
-    cv_share flags, is_high, power, high = cv_layer(work->powers, 2, 0);
-    CV_TRY(read_place(ctx, work, digits, &flags));
-    CV_TRY(apply_sign(ctx, work->recipe.sign, flags));
-    cv_share_copy(cv_layer(flags, layers, digits + 1), work->overflow);
-    CV_TRY(cv_affine(ctx, cv_layer(flags, layers, digits - 1), 1, 0, &is_high));
-    cv_share_copy(cv_layer(flags, layers, digits), cv_layer(flags, layers, digits - 1));
-    for (unsigned i = 0; i < digits - 1; i++) {
-        cv_share factor = cv_layer(flags, layers, i);
-        cv_share_times_word(factor, cv_low_bits(1U << i), factor);
-        CV_TRY(cv_add_word(ctx, 1, factor));
-    }
-    CV_TRY(cv_product_of_layers(ctx, cv_share_slice(flags, 0, digits * count), digits, &power));
-    CV_TRY(cv_multiply(ctx, power, is_high, power.ring->bits, high));
-    cv_share_subtract(power, high, cv_layer(work->powers, 2, 1));
-    return CV_OK;
-}
-
-static cv_status find_half(cv_ctx *ctx, void *argument, size_t task, size_t count) {
-    (void)count;
+/* 5 rounds. */
+static cv_status find_value(cv_ctx *ctx, const void *argument) {
     const composition *work = argument;
-    if (task == 0)
-        return find_powers(ctx, work);
-    cv_share mantissa;
-    CV_TRY(work->recipe.mantissa(ctx, work->recipe.argument, &mantissa));
-    for (size_t i = 0; i < 2; i++)
-        cv_share_copy(mantissa, cv_layer(work->mantissas, 2, i));
+    const cv_ring *ring = work->value.ring;
+    size_t count = work->value.count;
+    unsigned low_places = cv_working_bits(ctx) + 2;
+    cv_sides halves;
+    cv_share powers, mantissas, products, low;
+    CV_TRY(cv_sides_new(ctx, work->hot, 2 * count * ring->size, &halves));
+    for (unsigned side = 0; side < CV_SIDES; side++) {
+        const uint8_t *hot = work->hot.of[side];
+        if (hot == NULL)
+            continue;
+        cv_ring_shift_right(ring, halves.of[side], hot, low_places, count);
+        cv_ring_mask(ring, halves.of[side] + count * ring->size, hot, cv_low_bits(low_places),
+                     count);
+    }
+    CV_TRY(cv_share_new(ctx, ring, 2 * count, &powers));
+    CV_TRY(cv_share_sides(ctx, halves, ring->bits, powers));
+    CV_TRY(cv_stack(ctx, work->recipe.mantissa, work->recipe.mantissa, &mantissas));
+    CV_TRY(cv_product(ctx, mantissas, powers, 0, &products));
+    CV_TRY(cv_round_off(ctx, cv_layer(products, 2, 1), low_places, &low));
+    cv_share_add(cv_layer(products, 2, 0), low, work->value);
     return CV_OK;
 }
 
-static cv_status compose(cv_ctx *ctx, composition *work, cv_share out) {
-    cv_share products, low;
-    CV_TRY(cv_share_new(ctx, out.ring, 2 * out.count, &work->mantissas));
-    CV_TRY(cv_share_new(ctx, out.ring, 2 * out.count, &work->powers));
-    CV_TRY(cv_share_new(ctx, out.ring, out.count, &work->overflow));
-    CV_TRY(cv_for_tiles(ctx, 2, 1, find_half, work));
-    CV_TRY(cv_product(ctx, work->mantissas, work->powers, 0, &products));
-    CV_TRY(cv_round_off(ctx, cv_layer(products, 2, 1), out.ring->bits / 2, &low));
-    cv_share_add(cv_layer(products, 2, 0), low, out);
-    return cv_accumulate(ctx, work->overflow, cv_extreme_word(out.ring, INFINITY), out);
+/* Two rows: whether the value is to be negated, and whether the result is negative. */
+static cv_status find_signs(cv_ctx *ctx, const composition *work, cv_share *out) {
+    size_t count = work->value.count;
+    cv_sides counts;
+    CV_TRY(cv_rows_new(ctx, 2, count, out));
+    cv_share_zero(*out);
+    CV_TRY(cv_count_hot(ctx, work->hot, count, &counts));
+    CV_TRY(cv_hot_sign(ctx, counts, count, cv_layer(*out, 2, 0)));
+    for (size_t i = 0; i < 2 && work->recipe.is_negative.count > 0; i++)
+        cv_share_add(cv_layer(*out, 2, i), work->recipe.is_negative, cv_layer(*out, 2, i));
+    return CV_OK;
 }
 
-cv_status cv_compose(cv_ctx *ctx, cv_recipe recipe, unsigned bits, cv_share *out) {
-    composition work = {.recipe = recipe, .bits = bits};
-    CV_TRY(cv_share_new(ctx, recipe.exponent.ring, recipe.exponent.count, out));
+/* The rounds of a sign, and 2 more. */
+static cv_status find_factor(cv_ctx *ctx, const void *argument) {
+    const composition *work = argument;
+    const cv_ring *ring = work->value.ring;
+    cv_word infinity = cv_extreme_word(ring, INFINITY);
+    cv_share cases, signs, negated;
+    cv_partial factor;
+    CV_TRY(cv_rows_new(ctx, 2, work->value.count, &cases));
+    CV_TRY(find_signs(ctx, work, &signs));
+    CV_TRY(cv_sign(ctx, work->bounds.tests, work->bounds.low, work->bounds.high, cases));
+    cv_share is_inside = cv_layer(cases, 2, 0), is_above = cv_layer(cases, 2, 1);
+    cv_share_add(is_inside, is_above, is_inside);
+    CV_TRY(cv_invert(ctx, is_inside));
+    CV_TRY(cv_product(ctx, cases, signs, 0, &negated));
+    CV_TRY(cv_add_weighted_bits(ctx, is_above, infinity, work->overflow));
+    if (work->recipe.is_negative.count > 0)
+        CV_TRY(cv_add_weighted_bits(ctx, cv_layer(negated, 2, 1), -2 * infinity, work->overflow));
+    CV_TRY(cv_terms_new(ctx, ring, work->value.count, &factor));
+    CV_TRY(cv_add_weighted_bits(ctx, is_inside, 1, factor));
+    CV_TRY(cv_add_weighted_bits(ctx, cv_layer(negated, 2, 0), (cv_word)-2, factor));
+    return cv_reduce(ctx, factor, ring->bits, work->factor);
+}
+
+static cv_status compose(cv_ctx *ctx, composition *work, unsigned bits, cv_share out) {
+    cv_share place;
+    CV_TRY(cv_affine(ctx, work->recipe.exponent, 1, (cv_word)bits - LOWEST_EXPONENT, &place));
+    CV_TRY(cv_hot_at(ctx, place, &work->hot));
+    CV_TRY(cv_share_new(ctx, out.ring, out.count, &work->value));
+    CV_TRY(cv_share_new(ctx, out.ring, out.count, &work->factor));
+    CV_TRY(cv_terms_new(ctx, out.ring, out.count, &work->overflow));
+    CV_TRY(cv_side_by_side(ctx, find_value, find_factor, work));
+    CV_TRY(cv_add_product(ctx, &work->overflow, &cv_elementwise, work->value, work->factor));
+    return cv_reduce(ctx, work->overflow, out.ring->bits, out);
+}
+
+cv_status cv_compose_within(cv_ctx *ctx, cv_recipe recipe, cv_bounds bounds, unsigned bits,
+                            cv_share *out) {
+    composition work = {recipe, .bounds = bounds};
+    CV_TRY(cv_share_new(ctx, recipe.mantissa.ring, recipe.mantissa.count, out));
     void *mark = cv_ctx_mark(ctx);
-    return cv_ctx_rewind(ctx, mark, compose(ctx, &work, *out));
+    return cv_ctx_rewind(ctx, mark, compose(ctx, &work, bits, *out));
+}
+
+/* With e = exponent + bits, a result is 0 below the lowest e, and infinite where e + 3/4·mantissa
+ * is above k − 2.2. Give or take a quarter, that holds for no word below 2^(k−4), and for all from
+ * 2^(k−2.5) on and all with an e above k − 3. */
+cv_status cv_compose(cv_ctx *ctx, cv_recipe recipe, unsigned bits, cv_share *out) {
+    unsigned k = recipe.mantissa.ring->bits, point = cv_working_bits(ctx) + 2;
+    cv_bounds bounds = {.low = point - 2, .high = point + CV_EXPONENT_BITS};
+    cv_share below, above;
+    CV_TRY(cv_affine(ctx, recipe.exponent, cv_power_of_two(point),
+                     cv_fixed_word(bits + 0.5 - LOWEST_EXPONENT, point), &below));
+    CV_TRY(cv_affine(ctx, recipe.exponent, -cv_power_of_two(point),
+                     cv_fixed_word(k - 2.2 - bits, point), &above));
+    CV_TRY(cv_accumulate(ctx, recipe.mantissa, (cv_word)-3, above));
+    CV_TRY(cv_stack(ctx, below, above, &bounds.tests));
+    return cv_compose_within(ctx, recipe, bounds, bits, out);
 }

@@ -1,13 +1,25 @@
 /* Quotients and remainders. */
 #include <math.h>
 
+#include "kernels/functions/compose.h"
 #include "kernels/functions/elementary.h"
 #include "kernels/functions/formulas.h"
 
 cv_status cv_fixed_divide(const cv_tile *tile, cv_share *out) {
-    cv_floating operands[2];
-    CV_TRY(cv_operands_split(tile, operands));
-    return cv_quotient(tile->ctx, &operands[0], &operands[1], cv_fraction_bits(tile->ctx), out);
+    cv_ctx *ctx = tile->ctx;
+    unsigned bits = cv_fraction_bits(ctx);
+    cv_share x, y;
+    CV_TRY(cv_operand_share(tile, 1, &y));
+    if (!cv_operand_is_public(tile, 0)) {
+        CV_TRY(cv_operand_share(tile, 0, &x));
+        return cv_divide_words(ctx, x, y, bits, out);
+    }
+    double *values;
+    cv_normal numerator, denominator;
+    CV_TRY(cv_operand_values(tile, 0, &values));
+    CV_TRY(cv_normalise_public(ctx, values, y.count, &numerator));
+    CV_TRY(cv_normalise(ctx, y, (cv_normal_form){0}, &denominator));
+    return cv_quotient(ctx, &numerator, &denominator, bits, out);
 }
 
 /* Fraction bits of a quotient by a public divisor, before it is rounded. */
@@ -45,7 +57,6 @@ static cv_status read_secret_divisor(const cv_tile *tile, divisor *y) {
     CV_TRY(cv_operand_share(tile, 1, &word));
     CV_TRY(cv_split(tile->ctx, word, 0, &y->parts));
     CV_TRY(cv_signum(tile->ctx, &y->parts, &sign));
-    cv_share_zero(y->parts.is_negative);
     return cv_product(tile->ctx, word, sign, 0, &y->size);
 }
 
@@ -59,9 +70,16 @@ static cv_status nearest_multiple(cv_ctx *ctx, cv_share x, const divisor *y, cv_
         return cv_scale(ctx, quotient, y->units, *out);
     }
     cv_floating parts;
+    cv_recipe recipe = {0};
+    cv_share sign, step;
     CV_TRY(cv_split(ctx, x, 0, &parts));
-    CV_TRY(cv_quotient(ctx, &parts, &y->parts, 0, &quotient));
-    return cv_product(ctx, quotient, y->size, 0, out);
+    CV_TRY(cv_signum(ctx, &parts, &sign));
+    CV_TRY(cv_product(ctx, y->size, sign, 0, &step));
+    CV_TRY(cv_divide_mantissas(ctx, parts.mantissa, y->parts.mantissa, &recipe.mantissa));
+    recipe.exponent = parts.exponent;
+    cv_share_subtract(parts.exponent, y->parts.exponent, recipe.exponent);
+    CV_TRY(cv_compose(ctx, recipe, 0, &quotient));
+    return cv_product(ctx, quotient, step, 0, out);
 }
 
 /* Takes multiples of y from x, in place, until it is less than y in size. Each pass leaves only the

@@ -3,22 +3,19 @@
 #include <math.h>
 
 #include "kernels/functions/coefficients.h"
+#include "kernels/functions/compose.h"
 
 /* (GUESS − m) / 2 is 1 / m on [1, 2] to within 0.072, relative: 4√3 − 4. */
 static const double GUESS = 2.928203230275509;
 
-/* exp is 0 or infinite beyond ±2^7 in every scheme. */
-enum { EXPONENTIAL_LIMIT_BITS = 7 };
-
 /* Goldschmidt's method. With the quotient q·(1 − e) and e known, a step multiplies the first by
  * 1 + e and squares e. 2 rounds for the guess, and 2 for each of 3 steps, or 4 at ring 128. */
-cv_status cv_divide_mantissas(cv_ctx *ctx, const void *pair, cv_share *out) {
-    const cv_share *mantissas = pair;
-    unsigned bits = cv_working_bits(ctx), steps = mantissas[0].ring->bits == 64 ? 3 : 4;
+cv_status cv_divide_mantissas(cv_ctx *ctx, cv_share x, cv_share y, cv_share *out) {
+    unsigned bits = cv_working_bits(ctx), steps = x.ring->bits == 64 ? 3 : 4;
     cv_share guess, factors, state, next;
-    CV_TRY(cv_affine(ctx, mantissas[1], -1, cv_fixed_word(GUESS, bits), &guess));
+    CV_TRY(cv_affine(ctx, y, -1, cv_fixed_word(GUESS, bits), &guess));
     CV_TRY(cv_stack(ctx, guess, guess, &factors));
-    CV_TRY(cv_stack(ctx, mantissas[0], mantissas[1], &next));
+    CV_TRY(cv_stack(ctx, x, y, &next));
     CV_TRY(cv_product(ctx, next, factors, bits + 1, &state));
     cv_share error = cv_layer(state, 2, 1);
     *out = cv_layer(state, 2, 0);
@@ -35,70 +32,110 @@ cv_status cv_divide_mantissas(cv_ctx *ctx, const void *pair, cv_share *out) {
     return CV_OK;
 }
 
-cv_status cv_quotient(cv_ctx *ctx, const cv_floating *x, const cv_floating *y, unsigned bits,
-                      cv_share *out) {
-    cv_share mantissas[] = {x->mantissa, y->mantissa}, x_sign, y_sign;
-    cv_recipe recipe = {.mantissa = cv_divide_mantissas, .argument = mantissas};
-    CV_TRY(cv_signum(ctx, x, &x_sign));
-    CV_TRY(cv_affine(ctx, y->is_negative, -2, 1, &y_sign));
-    CV_TRY(cv_product(ctx, x_sign, y_sign, 0, &recipe.sign));
-    CV_TRY(cv_affine(ctx, y->exponent, -1, 0, &recipe.exponent));
-    cv_share_add(recipe.exponent, x->exponent, recipe.exponent);
-    return cv_compose(ctx, recipe, bits, out);
-}
-
-typedef struct root {
-    const cv_floating *x;
-    const cv_polynomial *polynomial;
-    double of_two; /* the root of the 2 that an odd exponent leaves over */
-    int direction; /* of the exponent */
-} root;
-
-static cv_status root_of_mantissa(cv_ctx *ctx, const void *argument, cv_share *out) {
-    const root *work = argument;
+/* With q = x·r for an r near 1 / y, it is q·(2 − y·r), which has twice as many right bits. `halves`
+ * stacks x / 2, 2r and y / 2. */
+static cv_status refine_quotient(cv_ctx *ctx, cv_share halves, cv_share *out) {
     unsigned bits = cv_working_bits(ctx);
-    cv_word one = cv_power_of_two(bits);
-    cv_share centred, value, factor;
-    CV_TRY(cv_affine(ctx, work->x->mantissa, 2, -3 * one, &centred));
-    CV_TRY(cv_evaluate(ctx, work->polynomial, centred, &value));
-    CV_TRY(cv_affine(ctx, work->x->is_odd, cv_fixed_word(work->of_two, bits) - one, one, &factor));
-    return cv_product(ctx, value, factor, bits, out);
+    size_t count = halves.count / 3;
+    cv_share products, correction;
+    CV_TRY(cv_product(ctx, cv_share_slice(halves, 0, 2 * count),
+                      cv_share_slice(halves, count, 2 * count), bits, &products));
+    CV_TRY(cv_affine(ctx, cv_layer(products, 2, 1), -1, cv_power_of_two(bits + 1), &correction));
+    return cv_product(ctx, cv_layer(products, 2, 0), correction, bits, out);
 }
 
-static cv_status take_root(cv_ctx *ctx, root work, cv_share sign, unsigned bits, cv_share *out) {
-    cv_recipe recipe = {.mantissa = root_of_mantissa, .argument = &work, .sign = sign};
-    cv_share even;
-    CV_TRY(cv_affine(ctx, work.x->exponent, (cv_word)work.direction, 0, &even));
-    CV_TRY(cv_accumulate(ctx, work.x->is_odd, (cv_word)-work.direction, even));
-    CV_TRY(cv_shift_down(ctx, even, 1, &recipe.exponent));
+/* The quotient of two sizes, with the working bits. Ring 128 refines that of ring 64. */
+static cv_status divide_sizes(cv_ctx *ctx, cv_share x, cv_share y, cv_share *out) {
+    unsigned k = x.ring->bits, bits = cv_working_bits(ctx);
+    cv_share reciprocal, stack, halves;
+    CV_TRY(cv_sum_series(ctx, cv_whole_series(&cv_reciprocal_series, 1), y, k - 1, k - 4,
+                         &reciprocal));
+    CV_TRY(cv_stack(ctx, x, reciprocal, &stack));
+    if (k == 128)
+        CV_TRY(cv_stack(ctx, stack, y, &stack));
+    CV_TRY(cv_shift_down(ctx, stack, k - 3 - bits, &halves));
+    if (k == 128)
+        return refine_quotient(ctx, halves, out);
+    return cv_product(ctx, cv_layer(halves, 2, 0), cv_layer(halves, 2, 1), bits, out);
+}
+
+cv_status cv_quotient(cv_ctx *ctx, const cv_normal *x, const cv_normal *y, unsigned bits,
+                      cv_share *out) {
+    cv_recipe recipe;
+    CV_TRY(divide_sizes(ctx, x->size, y->size, &recipe.mantissa));
+    CV_TRY(cv_share_new(ctx, x->exponent.ring, x->exponent.count, &recipe.exponent));
+    CV_TRY(cv_rows_new(ctx, 1, x->size.count, &recipe.is_negative));
+    cv_share_subtract(x->exponent, y->exponent, recipe.exponent);
+    cv_share_add(x->is_negative, y->is_negative, recipe.is_negative);
     return cv_compose(ctx, recipe, bits, out);
 }
 
-cv_status cv_square_root(cv_ctx *ctx, const cv_floating *x, unsigned bits, cv_share *out) {
-    cv_share is_not_zero;
-    CV_TRY(cv_affine(ctx, x->is_zero, -1, 1, &is_not_zero));
-    return take_root(ctx, (root){x, cv_sqrt_polynomial, M_SQRT2, 1}, is_not_zero, bits, out);
+cv_status cv_divide_words(cv_ctx *ctx, cv_share x, cv_share y, unsigned bits, cv_share *out) {
+    cv_share stack;
+    cv_normal both, each[2];
+    CV_TRY(cv_stack(ctx, x, y, &stack));
+    CV_TRY(cv_normalise(ctx, stack, (cv_normal_form){.vanishing = x.count}, &both));
+    for (size_t i = 0; i < 2; i++)
+        each[i] = (cv_normal){cv_layer(both.size, 2, i), cv_layer(both.exponent, 2, i),
+                              cv_layer(both.is_negative, 2, i), cv_layer(both.is_zero, 2, i)};
+    return cv_quotient(ctx, &each[0], &each[1], bits, out);
 }
 
-cv_status cv_reciprocal_root(cv_ctx *ctx, const cv_floating *x, unsigned bits, cv_share *out) {
-    return take_root(ctx, (root){x, cv_rsqrt_polynomial, M_SQRT1_2, -1}, (cv_share){0}, bits, out);
+/* |x|^(direction / 2). An odd number of fraction bits leaves a factor √2 to the series. */
+static cv_status take_root(cv_ctx *ctx, cv_share x, unsigned x_bits, int direction, unsigned bits,
+                           cv_share *out) {
+    unsigned k = x.ring->bits;
+    const cv_series *pair = direction > 0 ? cv_sqrt_series : cv_rsqrt_series;
+    cv_series_use series = cv_whole_series(&pair[k == 128], x_bits % 2 == 1 ? M_SQRT2 : 1);
+    cv_normal_form form = {.is_base_four = true, .vanishing = direction > 0 ? x.count : 0};
+    cv_word offset = direction > 0 ? -(cv_word)((x_bits + 1) / 2) : x_bits / 2;
+    cv_normal parts;
+    cv_share root;
+    cv_recipe recipe = {0};
+    CV_TRY(cv_normalise(ctx, x, form, &parts));
+    CV_TRY(cv_sum_series(ctx, series, parts.size, k - 1, k - 4, &root));
+    CV_TRY(cv_shift_down(ctx, root, k - 4 - cv_working_bits(ctx), &recipe.mantissa));
+    CV_TRY(cv_affine(ctx, parts.exponent, (cv_word)direction, offset, &recipe.exponent));
+    return cv_compose(ctx, recipe, bits, out);
 }
 
-static cv_status two_to_fraction(cv_ctx *ctx, const void *fraction, cv_share *out) {
-    return cv_evaluate(ctx, cv_exp2_polynomial, *(const cv_share *)fraction, out);
+cv_status cv_square_root(cv_ctx *ctx, cv_share x, unsigned x_bits, unsigned bits, cv_share *out) {
+    return take_root(ctx, x, x_bits, 1, bits, out);
 }
 
-/* x·log2(e) is a whole exponent, rounded at random, and a fraction in (−1, 1). */
+cv_status cv_reciprocal_root(cv_ctx *ctx, cv_share x, unsigned x_bits, unsigned bits,
+                             cv_share *out) {
+    return take_root(ctx, x, x_bits, -1, bits, out);
+}
+
+/* Words that are negative where exp(x), with `bits` fraction bits, is below 2^−1.5 units, and where
+ * it is above 2^(k−3.5). Either may be off by a quarter, which is less than half an octave. */
+static cv_status bound_exponential(cv_ctx *ctx, cv_share x, unsigned x_bits, unsigned bits,
+                                   cv_bounds *out) {
+    double least = (-1.5 - bits) * M_LN2, most = (x.ring->bits - 3.5 - bits) * M_LN2;
+    cv_share below, above;
+    *out = (cv_bounds){.low = x_bits - 2, .high = x.ring->bits};
+    CV_TRY(cv_affine(ctx, x, 1, -cv_fixed_word(least, x_bits), &below));
+    CV_TRY(cv_affine(ctx, x, -1, cv_fixed_word(most, x_bits), &above));
+    return cv_stack(ctx, below, above, &out->tests);
+}
+
+/* x·log2(e) may wrap, since within the bounds its whole part counts only modulo the ring's bits. */
 cv_status cv_exponential(cv_ctx *ctx, cv_share x, unsigned x_bits, cv_share sign, unsigned bits,
                          cv_share *out) {
-    unsigned working_bits = cv_working_bits(ctx);
-    cv_share limited, fraction;
-    cv_recipe recipe = {.mantissa = two_to_fraction, .argument = &fraction, .sign = sign};
-    CV_TRY(cv_limit(ctx, x, x_bits + EXPONENTIAL_LIMIT_BITS, &limited));
-    CV_TRY(cv_times_real(ctx, limited, ldexp(M_LOG2E, (int)working_bits - (int)x_bits), &fraction));
-    CV_TRY(cv_shift_down(ctx, fraction, working_bits, &recipe.exponent));
-    CV_TRY(cv_accumulate(ctx, recipe.exponent, -cv_power_of_two(working_bits), fraction));
-    return cv_compose(ctx, recipe, bits, out);
+    unsigned k = x.ring->bits, point = k - (unsigned)__builtin_ctz(k);
+    unsigned kept_bits = CV_MIN(x_bits, cv_working_bits(ctx) - 4);
+    cv_bounds bounds;
+    cv_share octaves, power;
+    cv_recipe recipe = {0};
+    CV_TRY(bound_exponential(ctx, x, x_bits, bits, &bounds));
+    if (kept_bits < x_bits)
+        CV_TRY(cv_shift_down(ctx, x, x_bits - kept_bits, &x));
+    CV_TRY(cv_affine(ctx, x, cv_fixed_word(M_LOG2E, point - kept_bits), 0, &octaves));
+    CV_TRY(cv_split_octaves(ctx, octaves, point, k - 4, &recipe.exponent, &power));
+    CV_TRY(cv_shift_down(ctx, power, k - 4 - cv_working_bits(ctx), &recipe.mantissa));
+    CV_TRY(cv_compose_within(ctx, recipe, bounds, bits, out));
+    return sign.count == 0 ? CV_OK : cv_product(ctx, *out, sign, 0, out);
 }
 
 /* A mantissa above 3/2 is halved, so that an x near 1 has the exponent 0. With the mantissa then

@@ -4,19 +4,24 @@
 #define CV_KERNELS_FUNCTIONS_ELEMENTARY_H
 
 #include "kernels/functions/floating.h"
+#include "kernels/functions/normal.h"
 
-/* x / y, where a y of 0 counts as one unit of its last place. */
-cv_status cv_quotient(cv_ctx *ctx, const cv_floating *x, const cv_floating *y, unsigned bits,
+/* x / y. */
+cv_status cv_quotient(cv_ctx *ctx, const cv_normal *x, const cv_normal *y, unsigned bits,
                       cv_share *out);
 
-/* The quotient of two mantissas. `pair` is the two, as an array of cv_share. */
-cv_status cv_divide_mantissas(cv_ctx *ctx, const void *pair, cv_share *out);
+/* The same for words with equal fraction bits, where a y of 0 counts as one unit. */
+cv_status cv_divide_words(cv_ctx *ctx, cv_share x, cv_share y, unsigned bits, cv_share *out);
+
+/* The quotient of two mantissas in [1, 2], to all but 3 of the working bits. */
+cv_status cv_divide_mantissas(cv_ctx *ctx, cv_share x, cv_share y, cv_share *out);
 
 /* The square root of |x|, and its reciprocal, in which 0 counts as one unit. */
-cv_status cv_square_root(cv_ctx *ctx, const cv_floating *x, unsigned bits, cv_share *out);
-cv_status cv_reciprocal_root(cv_ctx *ctx, const cv_floating *x, unsigned bits, cv_share *out);
+cv_status cv_square_root(cv_ctx *ctx, cv_share x, unsigned x_bits, unsigned bits, cv_share *out);
+cv_status cv_reciprocal_root(cv_ctx *ctx, cv_share x, unsigned x_bits, unsigned bits,
+                             cv_share *out);
 
-/* sign·exp(x), with a sign as in cv_recipe. */
+/* sign·exp(x), with a sign of −1, 0 or 1. None, with a count of 0, stands for 1. */
 cv_status cv_exponential(cv_ctx *ctx, cv_share x, unsigned x_bits, cv_share sign, unsigned bits,
                          cv_share *out);
 

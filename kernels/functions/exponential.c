@@ -1,4 +1,7 @@
 /* Exponentials, logarithms, and the hyperbolic functions that are made of them. */
+#include <math.h>
+
+#include "kernels/functions/coefficients.h"
 #include "kernels/functions/elementary.h"
 #include "kernels/functions/formulas.h"
 
@@ -44,15 +47,20 @@ cv_status cv_fixed_cosh(cv_ctx *ctx, cv_share x, cv_share *out) {
     return hyperbolic(ctx, x, 1, out);
 }
 
-/* log |x| with `bits` fraction bits. */
+/* log |x| with `bits` fraction bits. 0 is first taken for 1. */
 static cv_status logarithm(cv_ctx *ctx, cv_share x, unsigned bits, cv_share *out) {
-    cv_floating parts;
-    cv_share precise;
-    CV_TRY(cv_split(ctx, x, cv_fraction_bits(ctx), &parts));
-    CV_TRY(cv_accumulate(ctx, parts.is_zero, cv_fraction_bits(ctx), parts.exponent));
-    CV_TRY(cv_logarithm(ctx, &parts, &precise));
-    CV_TRY(cv_round_off(ctx, precise, cv_logarithm_bits(ctx) - bits, out));
-    return cv_accumulate(ctx, parts.is_zero, -cv_power_of_two(LOG_OF_ZERO_BITS + bits), *out);
+    unsigned k = x.ring->bits, precise_bits = k - 9;
+    cv_normal parts;
+    cv_share precise, is_zero;
+    CV_TRY(cv_normalise(ctx, x, (cv_normal_form){.has_whole_exponent = true}, &parts));
+    CV_TRY(cv_flags_of(ctx, parts.is_zero, &is_zero));
+    CV_TRY(cv_sum_series(ctx, cv_whole_series(&cv_log_series[k == 128], 1), parts.size, k - 1,
+                         precise_bits, &precise));
+    CV_TRY(cv_accumulate(ctx, is_zero, cv_fraction_bits(ctx), parts.exponent));
+    CV_TRY(cv_add_word(ctx, -(cv_word)cv_fraction_bits(ctx), parts.exponent));
+    CV_TRY(cv_accumulate(ctx, parts.exponent, cv_fixed_word(M_LN2, precise_bits), precise));
+    CV_TRY(cv_round_off(ctx, precise, precise_bits - bits, out));
+    return cv_accumulate(ctx, is_zero, -cv_power_of_two(LOG_OF_ZERO_BITS + bits), *out);
 }
 
 cv_status cv_fixed_log(cv_ctx *ctx, cv_share x, cv_share *out) {
@@ -80,12 +88,10 @@ cv_status cv_fixed_atanh(cv_ctx *ctx, cv_share x, cv_share *out) {
 static cv_status area(cv_ctx *ctx, cv_share x, int term, cv_share *out) {
     unsigned bits = cv_fraction_bits(ctx);
     cv_share limited, square, sum;
-    cv_floating parts;
     CV_TRY(cv_limit(ctx, x, x.ring->bits / 2 - 2, &limited));
     CV_TRY(cv_product(ctx, limited, limited, 0, &square));
     CV_TRY(cv_add_word(ctx, cv_fixed_word(term, 2 * bits), square));
-    CV_TRY(cv_split(ctx, square, 2 * bits, &parts));
-    CV_TRY(cv_square_root(ctx, &parts, bits, &sum));
+    CV_TRY(cv_square_root(ctx, square, 2 * bits, bits, &sum));
     cv_share_subtract(sum, limited, sum);
     CV_TRY(cv_accumulate(ctx, x, 2, sum));
     return cv_fixed_log(ctx, sum, out);

@@ -1,5 +1,5 @@
-/* Secret numbers as a mantissa and an exponent, and the way back to fixed point. Working on these
- * is what keeps a function's relative error the same over the whole range. */
+/* Secret numbers as a mantissa and an exponent, exactly. Working on these is what keeps a
+ * function's relative error the same over the whole range. normal.h has a rougher, cheaper form. */
 #ifndef CV_KERNELS_FUNCTIONS_FLOATING_H
 #define CV_KERNELS_FUNCTIONS_FLOATING_H
 
@@ -7,9 +7,9 @@
 
 /* ±mantissa·2^exponent. Apart from its flag, 0 has the parts of the least positive word. */
 typedef struct cv_floating {
-    cv_share mantissa;                     /* in [1, 2], with the working bits */
-    cv_share exponent;                     /* an integer */
-    cv_share is_negative, is_zero, is_odd; /* words of 0 or 1; it is the exponent that is odd */
+    cv_share mantissa;             /* in [1, 2], with the working bits */
+    cv_share exponent;             /* an integer */
+    cv_share is_negative, is_zero; /* words of 0 or 1 */
 } cv_floating;
 
 /* Public exponents are held to this size, far beyond what a word holds. */
@@ -27,21 +27,5 @@ cv_status cv_split_pair(cv_ctx *ctx, cv_share x, unsigned x_bits, cv_share y, un
 
 /* −1, 0 or 1. */
 cv_status cv_signum(cv_ctx *ctx, const cv_floating *x, cv_share *out);
-
-/* Computes a mantissa below 4 in size, with the working bits. */
-typedef cv_status (*cv_mantissa_work)(cv_ctx *ctx, const void *argument, cv_share *out);
-
-typedef struct cv_recipe {
-    cv_mantissa_work mantissa;
-    const void *argument;
-    cv_share exponent; /* an integer below 900 in size */
-    cv_share sign;     /* −1, 0 or 1; none, with a count of 0, stands for 1 */
-} cv_recipe;
-
-/* sign·mantissa·2^exponent with `bits` fraction bits, rounded to nearest. What is too small becomes
- * exactly 0, and what is too large the word for infinity; with k the ring's bits and a mantissa of
- * at least a half, no word below 2^(k−4) is. The power of two is found while the mantissa is
- * computed, in 12 rounds at ring 64, and 5 more follow. */
-cv_status cv_compose(cv_ctx *ctx, cv_recipe recipe, unsigned bits, cv_share *out);
 
 #endif

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <sleef.h>
 
+#include "kernels/functions/compose.h"
 #include "kernels/functions/elementary.h"
 #include "kernels/functions/formulas.h"
 
@@ -15,15 +16,11 @@ static unsigned argument_bits(const cv_ctx *ctx) {
 }
 
 cv_status cv_fixed_sqrt(cv_ctx *ctx, cv_share x, cv_share *out) {
-    cv_floating parts;
-    CV_TRY(cv_split(ctx, x, cv_fraction_bits(ctx), &parts));
-    return cv_square_root(ctx, &parts, cv_fraction_bits(ctx), out);
+    return cv_square_root(ctx, x, cv_fraction_bits(ctx), cv_fraction_bits(ctx), out);
 }
 
 cv_status cv_fixed_rsqrt(cv_ctx *ctx, cv_share x, cv_share *out) {
-    cv_floating parts;
-    CV_TRY(cv_split(ctx, x, cv_fraction_bits(ctx), &parts));
-    return cv_reciprocal_root(ctx, &parts, cv_fraction_bits(ctx), out);
+    return cv_reciprocal_root(ctx, x, cv_fraction_bits(ctx), cv_fraction_bits(ctx), out);
 }
 
 cv_status cv_fixed_cbrt(cv_ctx *ctx, cv_share x, cv_share *out) {
@@ -144,24 +141,22 @@ static cv_status power_of_public_base(const cv_tile *tile, cv_share *out) {
     return cv_exponential(ctx, argument, bits + more_bits, sign, bits, out);
 }
 
-static cv_status multiply_mantissas(cv_ctx *ctx, const void *pair, cv_share *out) {
-    const cv_floating *factors = pair;
-    return cv_product(ctx, factors[0].mantissa, factors[1].mantissa, cv_working_bits(ctx) + 1, out);
-}
-
 /* y·logarithm in floating point, since either may be tiny while the other is huge. */
 static cv_status times_logarithm(cv_ctx *ctx, cv_share y, cv_share logarithm, cv_share *out) {
     cv_floating factors[2];
-    cv_share signs[2];
-    cv_recipe recipe = {.mantissa = multiply_mantissas, .argument = factors};
+    cv_share signs[2], sign, size;
+    cv_recipe recipe = {0};
     CV_TRY(
         cv_split_pair(ctx, y, cv_fraction_bits(ctx), logarithm, cv_logarithm_bits(ctx), factors));
     for (size_t i = 0; i < 2; i++)
         CV_TRY(cv_signum(ctx, &factors[i], &signs[i]));
-    CV_TRY(cv_product(ctx, signs[0], signs[1], 0, &recipe.sign));
+    CV_TRY(cv_product(ctx, signs[0], signs[1], 0, &sign));
+    CV_TRY(cv_product(ctx, factors[0].mantissa, factors[1].mantissa, cv_working_bits(ctx) + 1,
+                      &recipe.mantissa));
     CV_TRY(cv_affine(ctx, factors[0].exponent, 1, 1, &recipe.exponent));
     cv_share_add(recipe.exponent, factors[1].exponent, recipe.exponent);
-    return cv_compose(ctx, recipe, argument_bits(ctx), out);
+    CV_TRY(cv_compose(ctx, recipe, argument_bits(ctx), &size));
+    return cv_product(ctx, size, sign, 0, out);
 }
 
 cv_status cv_fixed_power(const cv_tile *tile, cv_share *out) {

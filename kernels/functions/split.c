@@ -4,32 +4,13 @@
 
 #include "kernels/functions/floating.h"
 
-enum { FIELDS = 5 };
+enum { FIELDS = 4 };
 
 static cv_status floating_new(cv_ctx *ctx, size_t count, cv_floating *out) {
     cv_share all;
     CV_TRY(cv_share_new(ctx, cv_ctx_scheme(ctx)->ring, FIELDS * count, &all));
-    *out =
-        (cv_floating){cv_layer(all, FIELDS, 0), cv_layer(all, FIELDS, 1), cv_layer(all, FIELDS, 2),
-                      cv_layer(all, FIELDS, 3), cv_layer(all, FIELDS, 4)};
-    return CV_OK;
-}
-
-/* Each row becomes the AND of all up to it, in log2 `count` rounds. `count` is a power of 2. */
-static cv_status and_prefixes(cv_ctx *ctx, cv_share rows, size_t count) {
-    size_t gates = count / 2;
-    cv_share upper, lower, both;
-    CV_TRY(cv_share_new(ctx, rows.ring, rows.count / 2, &upper));
-    CV_TRY(cv_share_new(ctx, rows.ring, rows.count / 2, &lower));
-    for (size_t span = 1; span < count; span *= 2) {
-        for (size_t i = span, gate = 0; i < count; i = (i + 1) | span, gate++) {
-            cv_share_copy(cv_layer(rows, count, i), cv_layer(upper, gates, gate));
-            cv_share_copy(cv_layer(rows, count, i / span * span - 1), cv_layer(lower, gates, gate));
-        }
-        CV_TRY(cv_product(ctx, upper, lower, 0, &both));
-        for (size_t i = span, gate = 0; i < count; i = (i + 1) | span, gate++)
-            cv_share_copy(cv_layer(both, gates, gate), cv_layer(rows, count, i));
-    }
+    *out = (cv_floating){cv_layer(all, FIELDS, 0), cv_layer(all, FIELDS, 1),
+                         cv_layer(all, FIELDS, 2), cv_layer(all, FIELDS, 3)};
     return CV_OK;
 }
 
@@ -46,7 +27,7 @@ static cv_status find_blanks(cv_ctx *ctx, cv_share x, cv_share sign, cv_share *b
         cv_share_add(cv_layer(bits, k, k - 2 - i), sign, cv_layer(*blanks, k, i));
     cv_share_copy(sign, cv_layer(*blanks, k, k - 1));
     CV_TRY(cv_invert(ctx, *blanks));
-    return and_prefixes(ctx, *blanks, k);
+    return cv_and_prefixes(ctx, *blanks, k);
 }
 
 /* The shift for a word with this many blank rows. That of 0 is that of 1. */
@@ -94,8 +75,6 @@ static cv_status split_integer(cv_ctx *ctx, cv_share x, const cv_floating *out) 
     CV_TRY(find_shift(ctx, x, digits, &flags));
     cv_share_copy(cv_layer(flags, layers, digits), out->is_negative);
     cv_share_copy(cv_layer(flags, layers, digits + 1), out->is_zero);
-    cv_share_negate(cv_layer(flags, layers, 0), out->is_odd);
-    CV_TRY(cv_add_word(ctx, 1, out->is_odd));
     cv_share_zero(out->exponent);
     CV_TRY(cv_add_word(ctx, x.ring->bits - 3, out->exponent));
     for (unsigned i = 0; i < digits; i++)
@@ -104,10 +83,6 @@ static cv_status split_integer(cv_ctx *ctx, cv_share x, const cv_floating *out) 
 }
 
 static cv_status place_point(cv_ctx *ctx, unsigned bits, const cv_floating *x) {
-    if (bits % 2 == 1) {
-        cv_share_negate(x->is_odd, x->is_odd);
-        CV_TRY(cv_add_word(ctx, 1, x->is_odd));
-    }
     return cv_add_word(ctx, -(cv_word)bits, x->exponent);
 }
 
@@ -126,8 +101,7 @@ cv_status cv_split_pair(cv_ctx *ctx, cv_share x, unsigned x_bits, cv_share y, un
     CV_TRY(cv_split(ctx, stack, 0, &both));
     for (size_t i = 0; i < 2; i++) {
         out[i] = (cv_floating){cv_layer(both.mantissa, 2, i), cv_layer(both.exponent, 2, i),
-                               cv_layer(both.is_negative, 2, i), cv_layer(both.is_zero, 2, i),
-                               cv_layer(both.is_odd, 2, i)};
+                               cv_layer(both.is_negative, 2, i), cv_layer(both.is_zero, 2, i)};
         CV_TRY(place_point(ctx, i == 0 ? x_bits : y_bits, &out[i]));
     }
     return CV_OK;
@@ -143,8 +117,7 @@ cv_status cv_split_public(cv_ctx *ctx, const double *values, size_t count, cv_fl
         double size = values[i] == 0 ? unit : fmin(fmax(fabs(values[i]), least), 1 / least);
         int exponent = ilogb(size);
         cv_word fields[FIELDS] = {cv_fixed_word(ldexp(size, -exponent), cv_working_bits(ctx)),
-                                  (cv_word)exponent, values[i] < 0, values[i] == 0,
-                                  exponent % 2 != 0};
+                                  (cv_word)exponent, values[i] < 0, values[i] == 0};
         for (size_t field = 0; field < FIELDS; field++)
             cv_ring_set(ring, words, field * count + i, fields[field]);
     }

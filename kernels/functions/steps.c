@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "mpc/crew.h"
+
 cv_word cv_fixed_word(double value, unsigned bits) {
     return (cv_word)(__int128)round(ldexp(value, (int)bits));
 }
@@ -50,6 +52,31 @@ cv_status cv_product_of_layers(cv_ctx *ctx, cv_share stack, size_t layers, cv_sh
     }
     *out = cv_share_slice(stack, 0, width);
     return cv_ctx_rewind(ctx, mark, CV_OK);
+}
+
+/* The upper half of each block of 2·span rows takes in the last row of the lower half. */
+static cv_status and_halves(cv_ctx *ctx, cv_share rows, size_t count, size_t span) {
+    size_t gates = 0;
+    for (size_t i = span; i < count; i = (i + 1) | span)
+        gates++;
+    cv_share upper, lower, both;
+    CV_TRY(cv_share_new(ctx, rows.ring, rows.count / count * gates, &upper));
+    CV_TRY(cv_share_new(ctx, rows.ring, upper.count, &lower));
+    for (size_t i = span, gate = 0; i < count; i = (i + 1) | span, gate++) {
+        cv_share_copy(cv_layer(rows, count, i), cv_layer(upper, gates, gate));
+        cv_share_copy(cv_layer(rows, count, i / span * span - 1), cv_layer(lower, gates, gate));
+    }
+    CV_TRY(cv_product(ctx, upper, lower, 0, &both));
+    for (size_t i = span, gate = 0; i < count; i = (i + 1) | span, gate++)
+        cv_share_copy(cv_layer(both, gates, gate), cv_layer(rows, count, i));
+    return CV_OK;
+}
+
+cv_status cv_and_prefixes(cv_ctx *ctx, cv_share rows, size_t count) {
+    void *mark = cv_ctx_mark(ctx);
+    for (size_t span = 1; span < count; span *= 2)
+        CV_TRY(cv_ctx_rewind(ctx, mark, and_halves(ctx, rows, count, span)));
+    return CV_OK;
 }
 
 cv_status cv_times_real(cv_ctx *ctx, cv_share x, double factor, cv_share *out) {
@@ -109,6 +136,21 @@ cv_status cv_limit(cv_ctx *ctx, cv_share x, unsigned bits, cv_share *out) {
     cv_share_subtract(*out, cv_layer(excess, 2, 1), *out);
     cv_share_add(*out, x, *out);
     return CV_OK;
+}
+
+typedef struct strands {
+    cv_strand *run[2];
+    const void *argument;
+} strands;
+
+static cv_status run_strand(cv_ctx *ctx, void *argument, size_t index, size_t one) {
+    (void)one;
+    const strands *both = argument;
+    return both->run[index](ctx, both->argument);
+}
+
+cv_status cv_side_by_side(cv_ctx *ctx, cv_strand *first, cv_strand *second, const void *argument) {
+    return cv_for_tiles(ctx, 2, 1, run_strand, &(strands){{first, second}, argument});
 }
 
 /* Layer i becomes t^(i+1). The highest power known, times all that are known, doubles them. */

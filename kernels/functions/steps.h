@@ -42,6 +42,9 @@ cv_status cv_product(cv_ctx *ctx, cv_share x, cv_share y, unsigned shift, cv_sha
 /* The exact product of a stack's layers, in ⌈log2 layers⌉ rounds. Overwrites the stack. */
 cv_status cv_product_of_layers(cv_ctx *ctx, cv_share stack, size_t layers, cv_share *out);
 
+/* Each of `count` rows becomes the AND of all up to it, in ⌈log2 count⌉ rounds. */
+cv_status cv_and_prefixes(cv_ctx *ctx, cv_share rows, size_t count);
+
 /* x·factor, and x / 2^shift, rounded at random: 1 round. */
 cv_status cv_times_real(cv_ctx *ctx, cv_share x, double factor, cv_share *out);
 cv_status cv_shift_down(cv_ctx *ctx, cv_share x, unsigned shift, cv_share *out);
@@ -62,6 +65,11 @@ cv_status cv_where_negative(cv_ctx *ctx, cv_share test, unsigned low, unsigned h
 
 /* Any word, held to ±2^bits, give or take an eighth: one sign and 1 round. */
 cv_status cv_limit(cv_ctx *ctx, cv_share x, unsigned bits, cv_share *out);
+
+typedef cv_status cv_strand(cv_ctx *ctx, const void *argument);
+
+/* Runs two strands side by side. Their temporaries end with them. */
+cv_status cv_side_by_side(cv_ctx *ctx, cv_strand *first, cv_strand *second, const void *argument);
 
 /* As scripts/coefficients.py derives it, with the constant first. */
 typedef struct cv_polynomial {

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "kernels/functions/coefficients.h"
+#include "kernels/functions/compose.h"
 #include "kernels/functions/elementary.h"
 #include "kernels/functions/formulas.h"
 
@@ -84,11 +85,10 @@ cv_status cv_fixed_cos(cv_ctx *ctx, cv_share x, cv_share *out) {
 
 cv_status cv_fixed_tan(cv_ctx *ctx, cv_share x, cv_share *out) {
     cv_share twice, both;
-    cv_floating parts[2];
     CV_TRY(cv_stack(ctx, x, x, &twice));
     CV_TRY(precise_sine(ctx, twice, x.count, &both));
-    CV_TRY(cv_split_pair(ctx, cv_layer(both, 2, 0), 0, cv_layer(both, 2, 1), 0, parts));
-    return cv_quotient(ctx, &parts[0], &parts[1], cv_fraction_bits(ctx), out);
+    return cv_divide_words(ctx, cv_layer(both, 2, 0), cv_layer(both, 2, 1), cv_fraction_bits(ctx),
+                           out);
 }
 
 /* Where the flag is set, x becomes mirror − x, in place. */
@@ -130,7 +130,8 @@ static cv_status gentle_slope(cv_ctx *ctx, const cv_floating *y, const cv_floati
         cv_share_add(mantissas[i], (i == 0 ? y : x)->mantissa, mantissas[i]);
     }
     CV_TRY(cv_accumulate(ctx, cv_layer(chosen, 2, 1), -2, exponent));
-    cv_recipe recipe = {cv_divide_mantissas, mantissas, .exponent = exponent};
+    cv_recipe recipe = {.exponent = exponent};
+    CV_TRY(cv_divide_mantissas(ctx, mantissas[0], mantissas[1], &recipe.mantissa));
     return cv_compose(ctx, recipe, cv_working_bits(ctx), out);
 }
 
@@ -159,7 +160,7 @@ cv_status cv_fixed_atan(cv_ctx *ctx, cv_share x, cv_share *out) {
     CV_TRY(cv_split(ctx, x, cv_fraction_bits(ctx), &rise));
     CV_TRY(cv_affine(ctx, x, 0, cv_power_of_two(cv_working_bits(ctx)), &run.mantissa));
     CV_TRY(cv_affine(ctx, x, 0, 0, &run.exponent));
-    run.is_negative = run.is_zero = run.is_odd = run.exponent;
+    run.is_negative = run.is_zero = run.exponent;
     return angle_of(ctx, &rise, &run, out);
 }
 
@@ -167,11 +168,9 @@ cv_status cv_fixed_atan(cv_ctx *ctx, cv_share x, cv_share *out) {
 static cv_status legs(cv_ctx *ctx, cv_share x, cv_floating out[2]) {
     unsigned bits = cv_fraction_bits(ctx);
     cv_share square, rest, root;
-    cv_floating parts;
     CV_TRY(cv_product(ctx, x, x, 0, &square));
     CV_TRY(cv_affine(ctx, square, -1, cv_power_of_two(2 * bits), &rest));
-    CV_TRY(cv_split(ctx, rest, 2 * bits, &parts));
-    CV_TRY(cv_square_root(ctx, &parts, cv_working_bits(ctx), &root));
+    CV_TRY(cv_square_root(ctx, rest, 2 * bits, cv_working_bits(ctx), &root));
     return cv_split_pair(ctx, x, bits, root, cv_working_bits(ctx), out);
 }
 

@@ -114,6 +114,29 @@ static cv_status sign(cv_ctx *ctx, cv_share x, unsigned low, unsigned high, cv_s
     return CV_OK;
 }
 
+/* A random mask, so that what is computed from the sides rounds as in the real protocols. */
+static cv_status sides(cv_ctx *ctx, cv_share x, cv_sides *out) {
+    *out = (cv_sides){.leads = true};
+    CV_TRY(cv_words_new(ctx, x.ring, x.count, &out->of[CV_MASKED]));
+    CV_TRY(cv_words_new(ctx, x.ring, x.count, &out->of[CV_MASK]));
+    cv_draw_common(ctx, out->of[CV_MASK], x.count * x.ring->size);
+    cv_ring_add(x.ring, out->of[CV_MASKED], x.part[0], out->of[CV_MASK], x.count);
+    return CV_OK;
+}
+
+static cv_status share_sides(cv_ctx *ctx, cv_sides x, unsigned bits, cv_share out) {
+    (void)ctx, (void)bits;
+    cv_ring_subtract(out.ring, out.part[0], x.of[CV_MASKED], x.of[CV_MASK], out.count);
+    return CV_OK;
+}
+
+static cv_status deal(cv_ctx *ctx, const cv_ring *ring, size_t count, uint8_t *words,
+                      uint8_t **term) {
+    (void)ctx, (void)ring, (void)count;
+    *term = words;
+    return CV_OK;
+}
+
 const cv_protocol cv_plain = {
     .name = "plain",
     .is_plain = true,
@@ -135,5 +158,8 @@ const cv_protocol cv_plain = {
     .scale = scale,
     .addends = addends,
     .bit_to_ring = bit_to_ring,
+    .sides = sides,
+    .share_sides = share_sides,
+    .deal = deal,
     .sign = sign,
 };

@@ -25,6 +25,9 @@ const cv_protocol cv_semi3 = {
     .sign = cv_semi3_sign,
     .times_bit = cv_semi3_times_bit,
     .bit_to_low_bits = cv_semi3_bit_to_low_bits,
+    .sides = cv_semi3_sides,
+    .share_sides = cv_semi3_share_sides,
+    .deal = cv_semi3_deal_terms,
     .permute = cv_semi3_permute,
 };
 

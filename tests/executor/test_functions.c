@@ -129,6 +129,55 @@ static void special_points_give_their_stated_values(void **state) {
     }
 }
 
+/* Words next to powers of two, of both signs, where the leading bit may be found either way. */
+static double next_to_power(unsigned fraction_bits, unsigned most_bits) {
+    double word = ldexp(1, (int)(cv_test_random() % most_bits)) + (int)(cv_test_random() % 3) - 1;
+    return ldexp(fmax(word, 1), -(int)fraction_bits) * (cv_test_random() % 2 == 0 ? 1 : -1);
+}
+
+static void words_next_to_powers_of_two_hold(void **state) {
+    (void)state;
+    const char *ops[] = {"sqrt", "rsqrt", "log", "divide"};
+    for (size_t k = 0; k < CV_COUNT(schemes) * CV_COUNT(ops); k++) {
+        cv_trial trial = trial_of(ops[k % CV_COUNT(ops)], k / CV_COUNT(ops), CV_SECRET, CV_SECRET);
+        unsigned bits = trial.sim.options.fraction_bits, most = trial.sim.options.ring_bits - 4;
+        for (size_t i = 0; i < COUNT; i++) {
+            x[i] = next_to_power(bits, most);
+            y[i] = next_to_power(bits, most);
+            if (trial.function->unary != NULL)
+                x[i] = fabs(x[i]);
+            else if (fabs(x[i] / y[i]) >= ldexp(1, (int)(most - bits)))
+                y[i] = x[i];
+        }
+        check(trial, UNITS);
+    }
+}
+
+/* A result below 2^42 is right, and a larger one is right or an infinity of its sign. */
+static void check_large(const char *op) {
+    cv_trial trial = trial_of(op, 0, CV_SECRET, CV_SECRET);
+    const double *got = cv_trial_run(&trial);
+    for (size_t i = 0; i < COUNT; i++) {
+        double want = trial.function->unary != NULL ? exp(x[i]) : x[i] / y[i];
+        bool has_overflowed = fabs(want) >= 0x1p42 && got[i] == copysign(INFINITY, want);
+        if (!has_overflowed && !(fabs(got[i] / want - 1) < 0x1p-18))
+            cv_test_fail("%s(%.17g, %.17g) is %.17g", op, x[i], y[i], got[i]);
+    }
+    cv_sim_free(&trial.sim);
+}
+
+static void large_results_are_right_or_infinite(void **state) {
+    (void)state;
+    for (size_t i = 0; i < COUNT; i++)
+        x[i] = y[i] = 28 + (double)i / 128;
+    check_large("exponential");
+    for (size_t i = 0; i < COUNT; i++) {
+        y[i] = ldexp(floor(cv_test_uniform(1, 1024)), -18) * (i % 2 == 0 ? 1 : -1);
+        x[i] = round(y[i] * exp2(cv_test_uniform(41, 47))) * (i % 4 < 2 ? 1 : -1);
+    }
+    check_large("divide");
+}
+
 static void no_word_makes_a_function_fail(void **state) {
     (void)state;
     for (const cv_function *function = cv_functions; function->op != NULL; function++) {
@@ -145,8 +194,8 @@ static void rounds_are_as_documented(void **state) {
     const struct {
         const char *op;
         uint64_t rounds;
-    } costs[] = {{"divide", 38}, {"sqrt", 38}, {"exponential", 24},
-                 {"log", 37},    {"tanh", 11}, {"sine", 20}};
+    } costs[] = {{"divide", 21}, {"sqrt", 19}, {"exponential", 9},
+                 {"log", 16},    {"tanh", 4},  {"sine", 20}};
     for (size_t i = 0; i < CV_COUNT(costs); i++) {
         cv_trial trial = trial_of(costs[i].op, 0, CV_SECRET, CV_SECRET);
         cv_trial_draw(&trial);
@@ -164,6 +213,8 @@ int main(void) {
         cmocka_unit_test(public_operands_keep_their_precision),
         cmocka_unit_test(small_exact_results_are_exact),
         cmocka_unit_test(special_points_give_their_stated_values),
+        cmocka_unit_test(words_next_to_powers_of_two_hold),
+        cmocka_unit_test(large_results_are_right_or_infinite),
         cmocka_unit_test(no_word_makes_a_function_fail),
         cmocka_unit_test(rounds_are_as_documented),
     };

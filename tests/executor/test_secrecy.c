@@ -27,7 +27,10 @@ enum { COUNT = 140 * 140 }; /* three tiles */
     "  %s = stablehlo.multiply %d, %k : " T "\n"                                               \
     "  %next = stablehlo.add %i, %one : " I "\n"                                               \
     "  stablehlo.return %next, %s : " I ", " T " }\n"                                          \
-    "%l = stablehlo.logistic %r#1 : " T "\n"                                                   \
+    "%a = stablehlo.logistic %r#1 : " T "\n"                                                   \
+    "%b = stablehlo.exponential %a : " T "\n"                                                  \
+    "%c = stablehlo.rsqrt %b : " T "\n"                                                        \
+    "%l = stablehlo.divide %a, %c : " T "\n"                                                   \
     "%e = stablehlo.compare EQ, %x, %y : (" T ", " T ") -> " B "\n"                            \
     "%n = stablehlo.convert %e : (" B ") -> " N "\n"                                           \
     "%q = stablehlo.multiply %n, %n : " N "\n"                                                 \

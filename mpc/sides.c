@@ -1,0 +1,57 @@
+#include "mpc/sides.h"
+
+#include "runtime/bitslice.h"
+
+cv_status cv_sides_of(cv_ctx *ctx, cv_share x, cv_sides *out) {
+    return cv_ctx_scheme(ctx)->protocol->sides(ctx, x, out);
+}
+
+cv_status cv_sides_new(cv_ctx *ctx, cv_sides like, size_t size, cv_sides *out) {
+    *out = (cv_sides){.leads = like.leads};
+    for (unsigned side = 0; side < CV_SIDES; side++)
+        if (like.of[side] != NULL)
+            CV_TRY(cv_ctx_alloc(ctx, size, &out->of[side]));
+    return CV_OK;
+}
+
+cv_status cv_share_sides(cv_ctx *ctx, cv_sides x, unsigned bits, cv_share out) {
+    void *mark = cv_ctx_mark(ctx);
+    return cv_ctx_rewind(ctx, mark, cv_ctx_scheme(ctx)->protocol->share_sides(ctx, x, bits, out));
+}
+
+cv_status cv_deal(cv_ctx *ctx, const cv_ring *ring, size_t count, uint8_t *words, uint8_t **term) {
+    return cv_ctx_scheme(ctx)->protocol->deal(ctx, ring, count, words, term);
+}
+
+cv_status cv_terms_new(cv_ctx *ctx, const cv_ring *ring, size_t count, cv_partial *out) {
+    CV_TRY(cv_partial_new(ctx, ring, count, false, out));
+    cv_share_zero(out->terms);
+    out->is_empty = false;
+    return CV_OK;
+}
+
+/* As a number, the bit β ⊕ δ is β + δ − 2βδ. */
+cv_status cv_add_weighted_bits(cv_ctx *ctx, cv_share bits, cv_word weight, cv_partial sum) {
+    const cv_ring *ring = sum.terms.ring;
+    size_t count = sum.terms.count;
+    void *mark = cv_ctx_mark(ctx);
+    cv_sides rows, words;
+    uint8_t *delta;
+    CV_TRY(cv_sides_of(ctx, bits, &rows));
+    CV_TRY(cv_sides_new(ctx, rows, count * ring->size, &words));
+    for (unsigned side = 0; side < CV_SIDES; side++)
+        if (rows.of[side] != NULL)
+            cv_row_to_words(words.of[side], ring->size, count, rows.of[side]);
+    CV_TRY(cv_deal(ctx, ring, count, words.of[CV_MASK], &delta));
+    if (delta != NULL) {
+        uint8_t *beta = words.of[CV_MASKED], *both;
+        CV_TRY(cv_words_new(ctx, ring, count, &both));
+        cv_ring_multiply(ring, both, beta, delta, count);
+        cv_ring_subtract_shifted(ring, delta, delta, both, 1, count);
+        if (rows.leads)
+            cv_ring_add(ring, delta, delta, beta, count);
+        cv_ring_multiply_word(ring, delta, delta, weight, count);
+        cv_ring_add(ring, sum.terms.part[0], sum.terms.part[0], delta, count);
+    }
+    return cv_ctx_rewind(ctx, mark, CV_OK);
+}
