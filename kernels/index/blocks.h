@@ -1,6 +1,8 @@
 /* How a secret start is split. Its high bits choose one block of the table, through a one-hot
  * vector. Its low bits then shift the window within that block, one bit a step. Neighbouring blocks
- * overlap by a window less one cell, so that every window lies within one. */
+ * overlap by a window less one cell, so that every window lies within one. A window of one cell
+ * that is only read needs no shifter: a second one-hot vector picks it from its block in one step.
+ */
 #ifndef CV_KERNELS_INDEX_BLOCKS_H
 #define CV_KERNELS_INDEX_BLOCKS_H
 
@@ -17,6 +19,7 @@ typedef struct cv_blocks {
     cv_split axes[CV_MAX_RANK];
     size_t count, cells;
     unsigned steps; /* the low bits of all axes */
+    bool picks;     /* a one-hot vector over the cells takes the shifter's place */
 } cv_blocks;
 
 /* The cheapest split that it finds. It depends only on shapes and types. */

@@ -28,7 +28,7 @@ typedef struct task {
     size_t first_batch, batches, positions;
     size_t first, count; /* its windows, which follow each other */
     cv_share hot;        /* blocks × batches × positions */
-    cv_share bits;       /* steps × windows */
+    cv_share bits;       /* steps × windows, or cells × windows if those are picked */
     cv_share room;       /* a block for each window */
 } task;
 
@@ -123,18 +123,19 @@ static cv_status begin_task(cv_ctx *ctx, const lookup *work, size_t index, task 
 }
 
 /* The one-hot vectors as batches × positions × blocks, or with the last two exchanged. */
-static cv_status arrange_hot(cv_ctx *ctx, const task *own, bool is_transposed, cv_share *out) {
+static cv_status arrange_hot(cv_ctx *ctx, const task *own, cv_share hot, bool is_transposed,
+                             cv_share *out) {
     cv_tensor view = {.type = {.rank = 3, .dims = {(int64_t)own->batches}},
-                      .layout.element_size = own->hot.ring->size,
+                      .layout.element_size = hot.ring->size,
                       .strides = {(int64_t)own->positions}};
     unsigned positions = is_transposed ? 2 : 1, blocks = 3 - positions;
     view.type.dims[positions] = (int64_t)own->positions;
-    view.type.dims[blocks] = (int64_t)(own->hot.count / own->count);
+    view.type.dims[blocks] = (int64_t)(hot.count / own->count);
     view.strides[positions] = 1;
     view.strides[blocks] = (int64_t)own->count;
-    CV_TRY(cv_share_new(ctx, own->hot.ring, own->hot.count, out));
+    CV_TRY(cv_share_new(ctx, hot.ring, hot.count, out));
     for (unsigned i = 0; i < out->parts; i++) {
-        view.plane[0] = own->hot.part[i];
+        view.plane[0] = hot.part[i];
         cv_tensor_gather(&view, 0, 0, out->count, out->part[i]);
     }
     return CV_OK;
@@ -146,7 +147,7 @@ static cv_status choose_blocks(cv_ctx *ctx, const lookup *work, const task *own)
     size_t of_batch = shape.depth * shape.columns;
     cv_share hot, blocks = cv_share_slice(cv_share_of(cv_ctx_scheme(ctx), work->words),
                                           own->first_batch * of_batch, own->batches * of_batch);
-    CV_TRY(arrange_hot(ctx, own, false, &hot));
+    CV_TRY(arrange_hot(ctx, own, own->hot, false, &hot));
     if (work->words->layout.visibility == CV_PUBLIC) {
         for (unsigned i = 0; i < hot.parts; i++)
             CV_TRY(
@@ -163,6 +164,15 @@ static cv_share slices_of(const lookup *work, const task *own) {
     return cv_share_slice(work->slices, own->first * size, own->count * size);
 }
 
+static cv_status pick_cells(cv_ctx *ctx, const lookup *work, const task *own) {
+    cv_matmul_shape shape = {own->count, 1, work->blocks.cells, work->geometry->columns};
+    cv_share hot;
+    cv_partial picked;
+    CV_TRY(arrange_hot(ctx, own, own->bits, false, &hot));
+    CV_TRY(cv_matrix_partial(ctx, shape, hot, own->room, &picked));
+    return cv_reduce_whole(ctx, picked, slices_of(work, own));
+}
+
 static cv_status read_task(cv_ctx *ctx, void *argument, size_t index, size_t one) {
     (void)one;
     const lookup *work = argument;
@@ -170,6 +180,8 @@ static cv_status read_task(cv_ctx *ctx, void *argument, size_t index, size_t one
     CV_TRY(begin_task(ctx, work, index, &own));
     void *mark = cv_ctx_mark(ctx);
     CV_TRY(cv_ctx_rewind(ctx, mark, choose_blocks(ctx, work, &own)));
+    if (work->blocks.picks)
+        return pick_cells(ctx, work, &own);
     CV_TRY(cv_narrow_to_windows(ctx, work->geometry, &work->blocks, own.bits, own.count, own.room));
     cv_share out = slices_of(work, &own);
     cv_share_copy(cv_share_slice(own.room, 0, out.count), out);
@@ -180,6 +192,7 @@ static cv_status look_up(cv_ctx *ctx, lookup *work, cv_tensor **out) {
     const cv_tensor *table = work->given;
     cv_tensor *made = NULL;
     CV_TRY(prepare(ctx, work, table->layout.visibility));
+    work->blocks.picks = work->geometry->window_cells == 1 && work->blocks.steps > 1;
     CV_TRY(cv_tensor_replace(&work->words, &made, cv_take_rows(work->words, work->rows, &made)));
     CV_TRY(new_words(ctx, cv_slices_type(work->geometry, table->type.dtype), out));
     (*out)->is_extended = cv_is_extended(table);
@@ -213,7 +226,7 @@ static cv_status spread_task(cv_ctx *ctx, void *argument, size_t index, size_t o
     CV_TRY(begin_task(ctx, work, index, &own));
     cv_share_copy(slices_of(work, &own), own.room);
     CV_TRY(cv_widen_to_blocks(ctx, work->geometry, &work->blocks, own.bits, own.count, own.room));
-    CV_TRY(arrange_hot(ctx, &own, true, &hot));
+    CV_TRY(arrange_hot(ctx, &own, own.hot, true, &hot));
     cv_matmul_shape shape = {own.batches, work->blocks.count, own.positions, work->width};
     CV_TRY(cv_matrix_partial(ctx, shape, hot, own.room, &sums));
     size_t first_row = own.first_batch * work->blocks.count * work->blocks.cells;

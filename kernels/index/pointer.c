@@ -12,11 +12,13 @@ typedef struct start {
     cv_share top;     /* the type's highest bit */
     cv_share outside; /* whether the window does not fit */
     cv_share hot;     /* a row for each block */
+    cv_share cell;    /* a row for each cell of a block, if those are picked */
 } start;
 
 typedef struct pointing {
     const cv_geometry *geometry;
     size_t first, count;
+    bool picks;
     start axes[CV_MAX_RANK];
 } pointing;
 
@@ -117,6 +119,7 @@ static cv_status decode(cv_ctx *ctx, void *argument, size_t index, size_t one) {
 }
 
 static cv_status point_on_axis(cv_ctx *ctx, void *argument, size_t axis, size_t one) {
+    (void)one;
     const pointing *work = argument;
     start x = work->axes[axis];
     cv_tensor *const *starts = &work->geometry->axes[axis].starts;
@@ -131,24 +134,26 @@ static cv_status point_on_axis(cv_ctx *ctx, void *argument, size_t axis, size_t 
     if (work->geometry->clamps)
         CV_TRY(clamp(ctx, &x));
     size_t row = x.top.count, high = x.split->bits - x.split->low;
-    CV_TRY(decode(ctx, &(decoder){row, rows_of(x.bits, row, x.split->low, high), x.hot}, 0, one));
+    decoder decoders[] = {{row, rows_of(x.bits, row, x.split->low, high), x.hot},
+                          {row, rows_of(x.bits, row, 0, x.split->low), x.cell}};
+    CV_TRY(cv_for_tiles(ctx, work->picks ? 2 : 1, 1, decode, decoders));
     return work->geometry->clamps ? CV_OK : keep_inside(ctx, &x, x.hot);
 }
 
-/* One row for each block of the table, from those of the axes that have starts. */
-static cv_status join_axes(cv_ctx *ctx, const pointing *work, cv_share *out) {
+/* One row for each block of the table, or for each cell of a block, from those of the axes that
+ * have starts. */
+static cv_status join_axes(cv_ctx *ctx, const pointing *work, bool of_cells, cv_share *out) {
     size_t row = cv_row_size(work->count);
     *out = (cv_share){0};
     for (unsigned i = 0; i < work->geometry->axis_count; i++) {
-        const start *x = &work->axes[i];
-        cv_share before = *out;
+        cv_share before = *out, own = of_cells ? work->axes[i].cell : work->axes[i].hot;
         if (work->geometry->axes[i].starts == NULL)
             continue;
-        *out = x->hot;
+        *out = own;
         if (before.count == 0)
             continue;
-        CV_TRY(cv_share_new(ctx, before.ring, before.count * x->split->blocks, out));
-        CV_TRY(cross(ctx, row, before, x->hot, *out));
+        CV_TRY(cv_share_new(ctx, before.ring, before.count / row * own.count, out));
+        CV_TRY(cross(ctx, row, before, own, *out));
     }
     return CV_OK;
 }
@@ -182,14 +187,19 @@ static cv_status point(cv_ctx *ctx, pointing *work, const cv_blocks *blocks, cv_
         x->split = &blocks->axes[i];
         CV_TRY(cv_rows_new(ctx, x->split->bits, work->count, &x->bits));
         CV_TRY(cv_rows_new(ctx, x->split->blocks, work->count, &x->hot));
+        CV_TRY(cv_rows_new(ctx, work->picks ? x->split->length : 0, work->count, &x->cell));
     }
     CV_TRY(cv_for_tiles(ctx, axes, 1, point_on_axis, work));
     cv_share hot, bytes;
-    CV_TRY(join_axes(ctx, work, &hot));
+    CV_TRY(join_axes(ctx, work, false, &hot));
     CV_TRY(cv_share_new(ctx, hot.ring, out.count, &bytes));
     cv_share rest = bytes;
     append_rows(hot, work->count, &rest);
-    for (unsigned i = 0; i < axes; i++)
+    if (work->picks) {
+        CV_TRY(join_axes(ctx, work, true, &hot));
+        append_rows(hot, work->count, &rest);
+    }
+    for (unsigned i = 0; i < axes && !work->picks; i++)
         for (unsigned bit = blocks->axes[i].low; bit-- > 0;)
             append_rows(rows_of(work->axes[i].bits, cv_row_size(work->count), bit, 1), work->count,
                         &rest);
@@ -198,9 +208,9 @@ static cv_status point(cv_ctx *ctx, pointing *work, const cv_blocks *blocks, cv_
 
 cv_status cv_point_at(cv_ctx *ctx, const cv_geometry *geometry, const cv_blocks *blocks,
                       size_t first, size_t count, cv_share *out) {
-    CV_TRY(
-        cv_share_new(ctx, cv_ctx_scheme(ctx)->ring, (blocks->count + blocks->steps) * count, out));
+    size_t rows = blocks->count + (blocks->picks ? blocks->cells : blocks->steps);
+    CV_TRY(cv_share_new(ctx, cv_ctx_scheme(ctx)->ring, rows * count, out));
     void *mark = cv_ctx_mark(ctx);
-    pointing work = {geometry, first, .count = count};
+    pointing work = {geometry, first, count, .picks = blocks->picks};
     return cv_ctx_rewind(ctx, mark, point(ctx, &work, blocks, *out));
 }

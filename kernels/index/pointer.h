@@ -7,7 +7,8 @@
 
 /* For `count` windows from `first` on, at most a tile of them: ring words of 0 or 1, with a column
  * for each window. There is a row for each block, set for the window's own unless it is dropped,
- * and then a row with the bit of each step of the shifter. A temporary of the context.
+ * and then a row with the bit of each step of the shifter, or one for each cell of a block if
+ * those are picked. A temporary of the context.
  *
  * The rounds of a sign, up to 3 more, ⌈log2 high bits⌉, and 1 for each axis. */
 cv_status cv_point_at(cv_ctx *ctx, const cv_geometry *geometry, const cv_blocks *blocks,
