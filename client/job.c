@@ -247,6 +247,10 @@ void covey_job_set_type_check(covey_job *job, bool check_every_result) {
     job->draft.options.type_check = check_every_result;
 }
 
+void covey_job_set_profile(covey_job *job, bool profile) {
+    job->draft.options.profile = job->audience.wants_profile = profile;
+}
+
 void covey_job_set_op_log(covey_job *job, covey_log *log, void *context) {
     job->draft.options.log_ops = log != NULL;
     job->audience.log = log;
@@ -256,6 +260,11 @@ void covey_job_set_op_log(covey_job *job, covey_log *log, void *context) {
 void covey_job_set_progress(covey_job *job, covey_progress *progress, void *context) {
     job->audience.progress = progress;
     job->audience.progress_context = context;
+}
+
+void covey_job_set_advance(covey_job *job, covey_advance *advance, void *context) {
+    job->audience.advance = advance;
+    job->audience.advance_context = context;
 }
 
 void covey_job_set_patient(covey_job *job, bool outlast_lost_parties) {
@@ -306,4 +315,12 @@ uint64_t covey_job_rounds(const covey_job *job) {
 
 uint64_t covey_job_bytes(const covey_job *job) {
     return job->report.stats.bytes;
+}
+
+const char *covey_job_profile_trace(const covey_job *job) {
+    return (const char *)job->report.trace.data;
+}
+
+const char *covey_job_profile_tables(const covey_job *job) {
+    return (const char *)job->report.tables.data;
 }

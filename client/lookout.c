@@ -83,6 +83,8 @@ static void call(cv_lookout *lookout) {
     Covey__V1__WaitRequest request = COVEY__V1__WAIT_REQUEST__INIT;
     request.job_id = cv_id_field(receipt->id);
     request.fetch = receipt->expected != NULL;
+    request.profile = receipt->audience->wants_profile;
+    request.progress = receipt->audience->advance != NULL;
     cv_call_plan plan = {"Wait", &request.base, .events = &events, .context = lookout};
     cv_status status = cv_lines_call(lookout->lines, receipt->party, &plan, &lookout->call);
     if (status == CV_OK)

@@ -49,6 +49,23 @@ static cv_status hear_stats(cv_receipt *receipt, const Covey__V1__JobStats *stat
     return CV_OK;
 }
 
+static cv_status hear_progress(cv_receipt *receipt, const Covey__V1__Progress *progress) {
+    if (!(progress->fraction >= 0 && progress->fraction <= 1))
+        return broken(receipt, "impossible progress");
+    receipt->fraction = progress->fraction;
+    receipt->progress_count++;
+    return CV_OK;
+}
+
+static cv_status hear_profile(cv_receipt *receipt, const Covey__V1__Profile *profile) {
+    if (profile == NULL || !receipt->audience->wants_profile)
+        return CV_OK;
+    ProtobufCBinaryData copy;
+    CV_TRY(cv_message_pack(&profile->base, &receipt->arena, &copy));
+    return cv_message_unpack(&covey__v1__profile__descriptor, copy.data, copy.len, &receipt->arena,
+                             &receipt->profile);
+}
+
 static cv_status make_room(cv_receipt *receipt, size_t index, const Covey__V1__Piece *piece) {
     const cv_result *expected = &receipt->expected->results[index];
     cv_value *result = &receipt->results[index];
@@ -90,6 +107,7 @@ static cv_status hear_outcome(cv_receipt *receipt, const Covey__V1__Outcome *out
     if (receipt->job == NULL || receipt->has_outcome || receipt->pieces != NULL)
         return broken(receipt, "an outcome out of turn");
     CV_TRY(hear_stats(receipt, outcome->stats));
+    CV_TRY(hear_profile(receipt, outcome->profile));
     if (receipt->expected != NULL)
         CV_TRY(expect_pieces(receipt, outcome));
     receipt->has_outcome = true;
@@ -116,6 +134,8 @@ static cv_status hear(cv_receipt *receipt, const Covey__V1__WaitResponse *respon
         return hear_job(receipt, response->job, out_weight);
     case COVEY__V1__WAIT_RESPONSE__PART_LOG:
         return hear_log(receipt, response->log);
+    case COVEY__V1__WAIT_RESPONSE__PART_PROGRESS:
+        return hear_progress(receipt, response->progress);
     case COVEY__V1__WAIT_RESPONSE__PART_OUTCOME:
         return hear_outcome(receipt, response->outcome);
     case COVEY__V1__WAIT_RESPONSE__PART_RESULT_CHUNK:

@@ -22,6 +22,9 @@ typedef struct cv_receipt {
     Covey__V1__JobInfo *job; /* once it has succeeded */
     bool has_outcome;
     cv_job_stats stats;
+    Covey__V1__Profile *profile; /* or NULL */
+    double fraction;             /* of the job that is done */
+    uint64_t progress_count;     /* how often that was told */
 
     /* Of an outcome that is fetched: each result's type and visibility, and this party's piece. */
     cv_job_options options;

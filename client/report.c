@@ -97,9 +97,17 @@ cv_status cv_report_combine(cv_report *report, size_t index, const cv_job_option
     return CV_OK;
 }
 
+cv_status cv_report_profile(cv_report *report, const cv_profiles *profiles) {
+    CV_TRY(cv_profiles_check(profiles));
+    CV_TRY(cv_profiles_trace(profiles, &report->trace));
+    return cv_profiles_summarise(profiles, &report->tables);
+}
+
 void cv_report_free(cv_report *report) {
     for (size_t k = 0; k < report->result_count; k++)
         covey_tensor_free(report->results[k].tensor);
+    cv_bytes_free(&report->trace);
+    cv_bytes_free(&report->tables);
     cv_arena_free(&report->arena);
     *report = (cv_report){0};
 }

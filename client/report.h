@@ -3,7 +3,7 @@
 #define CV_CLIENT_REPORT_H
 
 #include "client/draft.h"
-#include "executor/job.h"
+#include "client/profile/profile.h"
 
 typedef struct cv_result {
     covey_type type;
@@ -18,6 +18,7 @@ typedef struct cv_report {
     size_t result_count, erased_count;
     uint64_t more_erased; /* than the parties listed */
     cv_job_stats stats;
+    cv_bytes trace, tables; /* of its profile, or empty */
     cv_arena arena;
 } cv_report;
 
@@ -35,6 +36,9 @@ bool cv_report_releases_any(const cv_report *report);
 /* Puts a result together from each party's piece. */
 cv_status cv_report_combine(cv_report *report, size_t index, const cv_job_options *options,
                             const cv_value *result, unsigned parties, const uint8_t *const *pieces);
+
+/* Makes the trace and the tables from untrusted profiles. */
+cv_status cv_report_profile(cv_report *report, const cv_profiles *profiles);
 
 /* Leaves the report empty. */
 void cv_report_free(cv_report *report);

@@ -6,12 +6,15 @@
 #include "client/blame.h"
 #include "covey.h"
 
-/* Either callback may be NULL. */
+/* Each callback may be NULL. */
 typedef struct cv_audience {
     covey_log *log;
     void *log_context;
     covey_progress *progress;
     void *progress_context;
+    covey_advance *advance;
+    void *advance_context;
+    bool wants_profile;
 } cv_audience;
 
 /* A plain value. A zeroed one knows nothing. */

@@ -21,6 +21,7 @@ struct cv_watch {
     bool knows_results, is_fetching;
     cv_blame blame;
     cv_standing told;
+    uint64_t progress_count; /* as last told */
     unsigned count;
     cv_lookout lookouts[];
 };
@@ -122,6 +123,22 @@ static void tell(cv_watch *watch) {
     watch->told = now;
 }
 
+/* The job is as far as its slowest party, and is told of at the pace of the one that tells most. */
+static void tell_advance(cv_watch *watch) {
+    const cv_audience *audience = watch->setup.audience;
+    uint64_t count = 0;
+    double fraction = 1;
+    for (const cv_lookout *at = watch->lookouts; at < watch->lookouts + watch->count; at++) {
+        if (at->receipt.progress_count == 0 || at->receipt.standing.state != COVEY_STATE_RUNNING)
+            continue;
+        count = CV_MAX(count, at->receipt.progress_count);
+        fraction = CV_MIN(fraction, at->receipt.fraction);
+    }
+    if (count > 0 && count != watch->progress_count && audience->advance != NULL)
+        audience->advance(audience->advance_context, fraction);
+    watch->progress_count = count;
+}
+
 covey_state cv_watch_state(const cv_watch *watch) {
     return watch->told.state;
 }
@@ -162,12 +179,18 @@ static cv_status check_terms(const cv_watch *watch, const tally *sum) {
 
 static cv_status finish_report(cv_watch *watch, const tally *sum) {
     cv_report *report = watch->setup.report;
+    cv_profiles profiles = {0};
     for (unsigned k = 0; k < sum->complete_count; k++) {
-        const cv_job_stats *stats = &sum->complete[k]->stats;
-        report->stats.seconds = CV_MAX(report->stats.seconds, stats->seconds);
-        report->stats.rounds = CV_MAX(report->stats.rounds, stats->rounds);
-        report->stats.bytes += stats->bytes;
+        const cv_receipt *receipt = sum->complete[k];
+        cv_job_stats_add(&report->stats, receipt->stats);
+        if (receipt->profile == NULL)
+            continue;
+        profiles.of[profiles.count] = receipt->profile;
+        profiles.names[profiles.count++] = receipt->cluster->parties[receipt->party].name;
     }
+    profiles.stats = report->stats;
+    if (profiles.count == watch->count)
+        CV_TRY(cv_report_profile(report, &profiles));
     CV_TRY(cv_report_read_erased(report, sum->complete[0]->job));
     return watch->is_fetching ? cv_receipts_combine(sum->complete, watch->count, report) : CV_OK;
 }
@@ -263,6 +286,7 @@ cv_status cv_watch_run(cv_watch *watch, double seconds, bool *out_goes_on) {
     uint64_t deadline = has_limit ? now + (uint64_t)(seconds * 1000) : CV_NEVER;
     for (bool is_done = false;; now = cv_lines_now(watch->lines)) {
         tell(watch);
+        tell_advance(watch);
         if (watch->blame.weight != CV_WEIGHT_NONE)
             return await_cause(watch);
         tally sum = count(watch);

@@ -16,6 +16,7 @@ struct cv_job {
     cv_session session;
     cv_arena arena;
     cv_plan plan;
+    cv_meter meter;
     cv_tensor **inputs, **results;
     cv_extremes *input_flags, *result_flags;
     cv_job_stats stats;
@@ -54,6 +55,9 @@ static cv_status open_session(cv_job *job) {
 static cv_status prepare(cv_job *job) {
     const cv_block *block = main_block(job);
     CV_TRY(open_session(job));
+    cv_meter_options metering = {job->setup.options.profile, job->setup.withholds_times,
+                                 job->setup.abridges};
+    CV_TRY(cv_meter_init(&job->meter, &job->arena, block, metering));
     CV_TRY(cv_plan_block(&job->arena, &job->session.setup.scheme, block, &job->plan));
     job->inputs = cv_arena_alloc(&job->arena, block->arguments.count + block->results.count,
                                  sizeof(cv_tensor *));
@@ -167,7 +171,7 @@ static cv_status keep_results(cv_job *job, cv_ctx *ctx) {
 
 /* The scope holds the only references to the inputs, so each is freed after its last use. */
 static cv_status execute(cv_job *job, cv_ctx *ctx) {
-    cv_scope scope = {.job = &job->setup, .plan = &job->plan};
+    cv_scope scope = {.job = &job->setup, .plan = &job->plan, .rows = &job->meter.main};
     uint64_t began = uv_hrtime();
     CV_TRY(cv_tensors_release(job->inputs, main_block(job)->arguments.count,
                               cv_scope_open(&scope, ctx, job->inputs)));
@@ -269,4 +273,8 @@ cv_job_output cv_job_take(const cv_job *job, size_t index) {
 
 cv_job_stats cv_job_measure(const cv_job *job) {
     return job->stats;
+}
+
+cv_meter *cv_job_meter(cv_job *job) {
+    return &job->meter;
 }

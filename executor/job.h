@@ -5,6 +5,7 @@
 #define CV_EXECUTOR_JOB_H
 
 #include "crypto/hash.h"
+#include "executor/meter.h"
 #include "executor/options.h"
 #include "mpc/transport.h"
 #include "runtime/fiber.h"
@@ -50,6 +51,9 @@ typedef struct cv_job_setup {
     const char *const *party_names;
     cv_scheduler *scheduler;
     cv_transport transport;
+
+    /* As in cv_meter_options. */
+    bool withholds_times, abridges;
 
     /* With the log_ops option: one line for each op as it ends. It holds nothing secret. */
     void (*log)(void *owner, const char *line);
@@ -117,5 +121,14 @@ typedef struct cv_job_stats {
 } cv_job_stats;
 
 cv_job_stats cv_job_measure(const cv_job *job);
+
+/* Takes one party's part into the figures of the whole job. */
+static inline void cv_job_stats_add(cv_job_stats *whole, cv_job_stats part) {
+    whole->seconds = CV_MAX(whole->seconds, part.seconds);
+    whole->rounds = CV_MAX(whole->rounds, part.rounds);
+    whole->bytes += part.bytes;
+}
+
+cv_meter *cv_job_meter(cv_job *job);
 
 #endif

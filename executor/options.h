@@ -15,6 +15,7 @@ typedef struct cv_job_options {
     bool type_check;        /* check each op's results against the graph */
     bool log_ops;           /* report each op through the job's log callback */
     bool no_optimize;       /* run every op as it is written */
+    bool profile;           /* count what each op costs */
 } cv_job_options;
 
 /* Fills in the defaults, and refuses values that covey or a cluster of `parties` cannot run.

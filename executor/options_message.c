@@ -10,6 +10,7 @@ Covey__V1__JobOptions cv_job_options_message(const cv_job_options *options) {
     message.type_check = options->type_check;
     message.log_ops = options->log_ops;
     message.no_optimize = options->no_optimize;
+    message.profile = options->profile;
     return message;
 }
 
@@ -26,6 +27,7 @@ cv_status cv_job_options_read(const Covey__V1__JobOptions *in, unsigned parties,
             .type_check = in->type_check,
             .log_ops = in->log_ops,
             .no_optimize = in->no_optimize,
+            .profile = in->profile,
         };
     return cv_job_options_settle(out, parties);
 }

@@ -13,14 +13,15 @@ typedef struct cv_slot {
     cv_extremes extremes; /* that it may hold, unless it is public */
 } cv_slot;
 
-typedef struct cv_scope {
+struct cv_scope {
     const cv_job_setup *job;
     const cv_plan *plan;
+    cv_meter_block *rows;          /* NULL where its ops are not metered one by one */
     const struct cv_scope *parent; /* holds what the block captures */
     cv_family family;              /* of its ops' contexts, by their place in the block */
     cv_slot *slots;
     bool is_private; /* only this party runs it, so not even its length may be told */
-} cv_scope;
+};
 
 /* Retains the arguments. The caller has set `job`, `plan`, `parent` and `is_private`. The slots are
  * a temporary of `ctx`. After success, close it. */

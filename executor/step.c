@@ -13,15 +13,17 @@ typedef struct running {
     cv_scope *scope;
     const cv_step *step;
     cv_tracking tracking;
+    cv_meter_row *row;
 } running;
 
-static cv_status run_region(const cv_call *call, cv_ctx *ctx, size_t region,
-                            cv_tensor *const *arguments, cv_tensor **results) {
+static cv_status run_scope(const cv_call *call, cv_ctx *ctx, size_t region,
+                           cv_tensor *const *arguments, cv_tensor **results) {
     running *outer = call->executor;
     cv_scope scope = {
         .job = outer->scope->job,
         .plan = &outer->step->regions[region],
         .parent = outer->scope,
+        .rows = cv_meter_region(outer->row, region),
         .is_private = outer->scope->is_private || cv_is_private(call->op->visibility),
     };
     /* Which regions run, and how often, follows from public values, which must agree too. */
@@ -35,6 +37,15 @@ static cv_status run_region(const cv_call *call, cv_ctx *ctx, size_t region,
     if (status == CV_OK)
         cv_track_returns(&outer->tracking, call, &scope);
     return cv_ctx_rewind(ctx, mark, cv_scope_close(&scope, status, results));
+}
+
+static cv_status run_region(const cv_call *call, cv_ctx *ctx, size_t region,
+                            cv_tensor *const *arguments, cv_tensor **results) {
+    const running *outer = call->executor;
+    CV_TRY(cv_meter_enter(outer->row, call, region, outer->scope));
+    cv_status status = run_scope(call, ctx, region, arguments, results);
+    cv_meter_leave(outer->row, call);
+    return status;
 }
 
 static const char *audience(const cv_scope *scope, cv_visibility visibility) {
@@ -126,11 +137,15 @@ static cv_status run_in_fork(running *state, cv_ctx *ctx) {
     }
     cv_call call = {
         ctx, op, operands, operands + op->operands.count, run_region, .executor = state};
-    return cv_tensors_release(call.results, op->results.count, perform(state, &call));
+    cv_meter_begin(state->row, ctx);
+    cv_status status = perform(state, &call);
+    cv_meter_end(state->row, ctx);
+    return cv_tensors_release(call.results, op->results.count, status);
 }
 
 cv_status cv_run_step(cv_scope *scope, size_t index) {
     running state = {scope, .step = &scope->plan->steps[index]};
+    state.row = cv_meter_row_at(scope->rows, index);
     cv_ctx ctx;
     cv_ctx_fork(scope->family, index, &ctx);
     ctx.op = state.step->op;

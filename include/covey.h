@@ -196,6 +196,9 @@ void covey_job_set_sequential(covey_job *job, bool in_order);
 void covey_job_set_optimize(covey_job *job, bool optimize); /* true at first */
 void covey_job_set_type_check(covey_job *job, bool check_every_result);
 
+/* Has the parties count what each op costs. For a job that was found, it asks for those counts. */
+void covey_job_set_profile(covey_job *job, bool profile);
+
 /* ---- Following a job ---- */
 
 typedef enum covey_state {
@@ -208,7 +211,7 @@ typedef enum covey_state {
     COVEY_STATE_FAILED = 6,
 } covey_state;
 
-/* Both callbacks are made on the thread that submits or waits, and may call only covey_job_id and
+/* All callbacks are made on the thread that submits or waits, and may call only covey_job_id and
  * covey_cluster_interrupt on the job and the cluster. NULL asks for none. */
 
 /* Has each party report every op as it ends, to the submitter while it waits. */
@@ -219,6 +222,11 @@ void covey_job_set_op_log(covey_job *job, covey_log *log, void *context);
  * consent, an earlier job or a lost party. */
 typedef void covey_progress(void *context, covey_state state, const char *obstacle);
 void covey_job_set_progress(covey_job *job, covey_progress *progress, void *context);
+
+/* Tells a few times a second how much of a running job is done, from 0 to 1. It starts over if the
+ * job does. The parties tell nothing of a job that loops or branches on a private value. */
+typedef void covey_advance(void *context, double fraction);
+void covey_job_set_advance(covey_job *job, covey_advance *advance, void *context);
 
 /* A wait gives up within 5 seconds of losing a party that does not come back, unless it is
  * patient. Either way the parties run the job again once all are back. */
@@ -278,6 +286,11 @@ const char *covey_job_erased_name(const covey_job *job, size_t index);
 double covey_job_seconds(const covey_job *job);
 uint64_t covey_job_rounds(const covey_job *job);
 uint64_t covey_job_bytes(const covey_job *job);
+
+/* Only for the submitter of a job with a profile: a trace in Chrome's JSON format, and tables of
+ * time, rounds and bytes by op and by source line. */
+const char *covey_job_profile_trace(const covey_job *job);
+const char *covey_job_profile_tables(const covey_job *job);
 
 /* A job that was submitted goes on. */
 void covey_job_free(covey_job *job);

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -10,6 +11,11 @@
 #include "client/command/display.h"
 #include "client/command/paths.h"
 #include "client/job.h"
+
+const char *cv_default_trace(void) {
+    const char *path = getenv("COVEY_PROFILE");
+    return path != NULL && path[0] != 0 ? path : NULL;
+}
 
 static cv_status result_path(const cv_delivery *delivery, size_t index, char out[PATH_MAX]) {
     if (delivery->is_one_file)
@@ -40,6 +46,8 @@ cv_status cv_delivery_check(const cv_delivery *delivery, size_t result_count) {
         status = cv_annotate(check_result_files(delivery, result_count, &folders_made), "--out");
     if (status == CV_OK && delivery->stats != NULL)
         status = cv_annotate(cv_path_check_writable(delivery->stats), "--stats");
+    if (status == CV_OK && delivery->trace != NULL)
+        status = cv_annotate(cv_path_check_writable(delivery->trace), "--profile");
     if (folders_made > 0)
         cv_folders_unmake(delivery->out, folders_made);
     return status;
@@ -72,16 +80,33 @@ static bool has_stored(const covey_job *job, const char *name) {
     return false;
 }
 
-static cv_status save_stats(const covey_job *job, const char *path) {
-    char text[128];
-    int length = snprintf(text, sizeof text,
-                          "{\"seconds\": %.9g, \"rounds\": %" PRIu64 ", \"bytes\": %" PRIu64 "}\n",
-                          covey_job_seconds(job), covey_job_rounds(job), covey_job_bytes(job));
+static cv_status save_text(const char *path, const char *text) {
     if (cv_path_is_standard_output(path)) { /* opening it anew would cut off the results */
         (void)fputs(text, stdout);
         return CV_OK;
     }
-    return cv_file_write(path, text, (size_t)length, 0666);
+    return cv_file_write(path, text, strlen(text), 0666);
+}
+
+static cv_status save_stats(const covey_job *job, const char *path) {
+    char text[128];
+    (void)snprintf(text, sizeof text,
+                   "{\"seconds\": %.9g, \"rounds\": %" PRIu64 ", \"bytes\": %" PRIu64 "}\n",
+                   covey_job_seconds(job), covey_job_rounds(job), covey_job_bytes(job));
+    return save_text(path, text);
+}
+
+static cv_status save_profile(const covey_job *job, const char *path) {
+    (void)fflush(stdout); /* so that the results come first on a terminal */
+    if (covey_job_profile_trace(job) == NULL) {
+        (void)fprintf(stderr,
+                      "covey: note: %s is not written: only the submitter gets a profile, of a job "
+                      "that was submitted with --profile, and from all parties\n",
+                      path);
+        return CV_OK;
+    }
+    (void)fputs(covey_job_profile_tables(job), stderr);
+    return save_text(path, covey_job_profile_trace(job));
 }
 
 cv_status cv_deliver(const cv_delivery *delivery, const covey_job *job) {
@@ -97,6 +122,8 @@ cv_status cv_deliver(const cv_delivery *delivery, const covey_job *job) {
         (void)printf("erased %" PRIu64 " more\n", job->report.more_erased);
     if (delivery->stats != NULL)
         CV_TRY(save_stats(job, delivery->stats));
+    if (delivery->trace != NULL)
+        CV_TRY(save_profile(job, delivery->trace));
     CV_REQUIRE(fflush(stdout) == 0 && !ferror(stdout), CV_ERR_IO,
                "cannot write to standard output: %s", strerror(errno));
     return CV_OK;

@@ -7,6 +7,7 @@
 typedef struct cv_delivery {
     const char *out;   /* a folder for the results, or NULL to print them */
     const char *stats; /* a file, or NULL */
+    const char *trace; /* a file for the profile, or NULL */
     bool is_one_file;  /* `out` is the file of the only result */
 } cv_delivery;
 
@@ -17,6 +18,13 @@ typedef struct cv_delivery {
 #define CV_DELIVERY_HELP                                                                          \
     "  --out DIR          write the results to DIR/0.npy, DIR/1.npy, ... and do not print them\n" \
     "  --stats FILE       write the seconds, rounds and bytes of execution as JSON\n"
+
+#define CV_PROFILE_HELP                                                                    \
+    "  --profile FILE     write a trace for Perfetto, and print the cost of each op and\n" \
+    "                     source line (default: $COVEY_PROFILE)\n"
+
+/* What COVEY_PROFILE names, or NULL. */
+const char *cv_default_trace(void);
 
 /* Finds out whether so many results could be written, and changes nothing. */
 cv_status cv_delivery_check(const cv_delivery *delivery, size_t result_count);

@@ -42,7 +42,9 @@ static const char help[] =
     "  --purpose TEXT     what it is for, in up to 1024 bytes\n"
     "  --like ID          take the program, versions, public inputs, options, recipients\n"
     "                     and submitter from a job; --to and --for replace the last "
-    "two\n" CV_DESK_HELP "A job must have the same options as the grant:\n" CV_JOB_HELP "\n"
+    "two\n" CV_DESK_HELP "A job must have the same options as the grant:\n" CV_JOB_HELP
+    "  --profile          let the submitter have a profile\n"
+    "\n"
     "Examples:\n"
     "  covey grant predict.mlir @model:latest secret --to analyst --uses 1000 --expires 30d\n"
     "  covey grant --like 3f9a0c --uses 12 --expires 365d --purpose 'monthly report'\n";
@@ -63,7 +65,7 @@ typedef struct session {
 static bool has_any(const cv_job_options *options) {
     return options->protocol != NULL || options->ring_bits > 0 || options->fraction_bits > 0 ||
            options->concurrency > 0 || options->sequential || options->type_check ||
-           options->log_ops || options->no_optimize;
+           options->log_ops || options->profile || options->no_optimize;
 }
 
 static cv_status read_words(session *self, cv_words words) {
@@ -71,6 +73,7 @@ static cv_status read_words(session *self, cv_words words) {
     const cv_option options[] = {
         CV_DESK_OPTIONS(self->desk),
         CV_JOB_OPTIONS(&self->options),
+        {"--profile", .flag = &self->options.profile},
         {"--to", .text = &self->to},
         {"--for", .text = &self->submitters},
         {"--uses", .number = &self->uses, .most = INT_MAX},

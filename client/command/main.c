@@ -10,13 +10,13 @@
 enum { EXIT_DONE = 0, EXIT_FAILED = 1, EXIT_BAD_INPUT = 2 };
 
 static const cv_command *const commands[] = {
-    &cv_command_run,     &cv_command_submit,  &cv_command_wait,    &cv_command_cancel,
-    &cv_command_jobs,    &cv_command_put,     &cv_command_get,     &cv_command_drop,
-    &cv_command_hold,    &cv_command_release, &cv_command_ls,      &cv_command_show,
-    &cv_command_pending, &cv_command_approve, &cv_command_deny,    &cv_command_grant,
-    &cv_command_grants,  &cv_command_revoke,  &cv_command_audit,   &cv_command_compile,
-    &cv_command_init,    &cv_command_keygen,  &cv_command_cluster, &cv_command_doctor,
-    &cv_command_backup,  &cv_command_restore};
+    &cv_command_run,     &cv_command_submit,  &cv_command_wait,   &cv_command_cancel,
+    &cv_command_jobs,    &cv_command_put,     &cv_command_get,    &cv_command_drop,
+    &cv_command_hold,    &cv_command_release, &cv_command_ls,     &cv_command_show,
+    &cv_command_pending, &cv_command_approve, &cv_command_deny,   &cv_command_grant,
+    &cv_command_grants,  &cv_command_revoke,  &cv_command_audit,  &cv_command_compile,
+    &cv_command_explain, &cv_command_init,    &cv_command_keygen, &cv_command_cluster,
+    &cv_command_doctor,  &cv_command_backup,  &cv_command_restore};
 
 static void print_overview(FILE *stream) {
     (void)fputs("Usage: covey COMMAND [WORD...]\n"

@@ -23,8 +23,9 @@ static const char run_help[] =
     "  --cluster FILE     submit to the running daemons that FILE lists. Without it, whatever\n"
     "                     $COVEY_CLUSTER says, throwaway daemons p0, p1 and p2 run here\n"
     "  --identity FILE    your key (default: $COVEY_IDENTITY, or analyst.pem beside\n"
-    "                     the cluster file)\n" CV_DELIVERY_HELP STORE_HELP CV_TO_HELP
-        CV_REQUEST_HELP CV_TIMEOUT_HELP CV_JOB_HELP "Of a repeated option, the last wins.\n"
+    "                     the cluster file)\n" CV_DELIVERY_HELP CV_PROFILE_HELP STORE_HELP
+        CV_TO_HELP CV_REQUEST_HELP CV_TIMEOUT_HELP CV_JOB_HELP
+    "Of a repeated option, the last wins.\n"
     "\n"
     "Exit status: 0 done, 1 the job failed or the wait ended first, 2 bad usage or input.\n"
     "\n"
@@ -39,7 +40,9 @@ static const char submit_help[] =
     "Hands a job to a cluster, and prints its id once every party has it on disk. The job then\n"
     "needs this client no more. Standard error says whose consent it awaits.\n"
     "\n" INPUT_HELP "\n"
-    "Options:\n" CV_TARGET_HELP STORE_HELP CV_TO_HELP CV_REQUEST_HELP CV_JOB_HELP "\n"
+    "Options:\n" CV_TARGET_HELP STORE_HELP CV_TO_HELP CV_REQUEST_HELP CV_JOB_HELP
+    "  --profile          keep a profile for `covey wait --profile FILE`; $COVEY_PROFILE does too\n"
+    "\n"
     "Examples:\n"
     "  id=$(covey submit train.mlir @x @y --store weights --purpose 'first model')\n"
     "  covey submit score.mlir @weights @test --after $id\n"
@@ -94,10 +97,15 @@ static cv_status check_throwaway(const cv_sitting *sitting, const char *store) {
 static cv_status run_steps(cv_sitting *sitting, cv_words words) {
     const char *store = NULL;
     const cv_option options[] = {
-        CV_REQUEST_OPTIONS(sitting),       CV_DELIVERY_OPTIONS(&sitting->delivery),
-        CV_JOB_OPTIONS(&sitting->options), {"--store", .text = &store},
-        {"--to", .text = &sitting->to},    {"--timeout", .text = &sitting->timeout},
+        CV_REQUEST_OPTIONS(sitting),
+        CV_DELIVERY_OPTIONS(&sitting->delivery),
+        CV_JOB_OPTIONS(&sitting->options),
+        {"--store", .text = &store},
+        {"--to", .text = &sitting->to},
+        {"--timeout", .text = &sitting->timeout},
+        {"--profile", .text = &sitting->delivery.trace},
     };
+    sitting->delivery.trace = cv_default_trace();
     CV_TRY(cv_options_take(&cv_command_run, options, CV_COUNT(options), &words));
     sitting->is_throwaway = sitting->target.cluster == NULL;
     if (sitting->is_throwaway)
@@ -115,7 +123,9 @@ static cv_status submit_steps(cv_sitting *sitting, cv_words words) {
         CV_JOB_OPTIONS(&sitting->options),
         {"--store", .text = &store},
         {"--to", .text = &sitting->to},
+        {"--profile", .flag = &sitting->options.profile},
     };
+    sitting->options.profile = cv_default_trace() != NULL;
     CV_TRY(cv_options_take(&cv_command_submit, options, CV_COUNT(options), &words));
     CV_TRY(make_job(sitting, words, store));
     sitting->no_wait = true;

@@ -58,6 +58,7 @@ static void print_obstacle(cv_sitting *sitting, const char *obstacle) {
 /* A job that nothing holds up says nothing. */
 static void print_progress(void *context, covey_state state, const char *obstacle) {
     cv_sitting *sitting = context;
+    cv_gauge_clear(&sitting->gauge);
     if (obstacle != NULL) {
         print_obstacle(sitting, obstacle);
     } else if (sitting->obstacle[0] != 0 && state == COVEY_STATE_RUNNING) {
@@ -70,6 +71,10 @@ static void print_progress(void *context, covey_state state, const char *obstacl
 static void listen_to_job(cv_sitting *sitting) {
     covey_job_set_op_log(sitting->job, sitting->options.log_ops ? print_log_line : NULL, NULL);
     covey_job_set_progress(sitting->job, sitting->is_throwaway ? NULL : print_progress, sitting);
+    covey_job_set_profile(sitting->job,
+                          sitting->options.profile || sitting->delivery.trace != NULL);
+    if (cv_gauge_fits() && !sitting->options.log_ops)
+        covey_job_set_advance(sitting->job, cv_gauge_draw, &sitting->gauge);
 }
 
 static cv_status pass_on_options(cv_sitting *sitting) {
@@ -127,7 +132,7 @@ static void cancel_and_die(const cv_sitting *sitting) {
 }
 
 /* Throwaway daemons end with this process, and their job with them. */
-static covey_status submit_and_wait(const cv_sitting *sitting) {
+static covey_status submit_and_wait(cv_sitting *sitting) {
     interruptible = sitting->cluster;
     bool runs_alone =
         sitting->options.protocol != NULL && strcmp(sitting->options.protocol, "plain") == 0;
@@ -136,6 +141,7 @@ static covey_status submit_and_wait(const cv_sitting *sitting) {
     covey_status status =
         covey_job_submit_and_wait(sitting->job, sitting->cluster, sitting->seconds);
     handle_signals(SIG_DFL);
+    cv_gauge_clear(&sitting->gauge);
     if (caught != 0)
         cancel_and_die(sitting);
     return status;
@@ -190,7 +196,9 @@ cv_status cv_sitting_follow(cv_sitting *sitting, const char *id) {
     covey_job *job = sitting->job;
     listen_to_job(sitting);
     covey_job_set_patient(job, true);
-    CV_TRY(explain_wait(sitting, covey_job_wait(job, sitting->cluster, sitting->seconds)));
+    covey_status status = covey_job_wait(job, sitting->cluster, sitting->seconds);
+    cv_gauge_clear(&sitting->gauge);
+    CV_TRY(explain_wait(sitting, status));
     if (!cv_job_has_results(job))
         (void)printf("job %.*s is %s\n", CV_SHORT_ID_DIGITS, covey_job_id(job),
                      covey_job_state(job) == COVEY_STATE_HOLDING ? "holding" : "done");

@@ -4,6 +4,7 @@
 #define CV_CLIENT_COMMAND_SITTING_H
 
 #include "client/command/delivery.h"
+#include "client/command/gauge.h"
 #include "client/command/recipe.h"
 #include "client/command/target.h"
 
@@ -22,6 +23,7 @@ typedef struct cv_sitting {
     covey_job *job;
     covey_cluster *cluster;
     double seconds;
+    cv_gauge gauge;
     char obstacle[CV_MESSAGE_SIZE]; /* the last that was printed, until the job runs */
     cv_arena arena;
 } cv_sitting;

@@ -13,7 +13,7 @@ static const char wait_help[] =
     "It waits through the restart of a daemon, and says on standard error what holds the job up.\n"
     "Interrupting it leaves the job alone, and it can be repeated until the results expire.\n"
     "\n"
-    "Options:\n" CV_TARGET_HELP CV_DELIVERY_HELP CV_TIMEOUT_HELP
+    "Options:\n" CV_TARGET_HELP CV_DELIVERY_HELP CV_PROFILE_HELP CV_TIMEOUT_HELP
     "  --log-ops          print each op from now on, if you submitted the job with --log-ops\n"
     "\n"
     "Exit status: 0 done, 1 the job failed or the time ran out, 2 bad usage or input.\n"
@@ -41,7 +41,9 @@ static cv_status wait_steps(cv_sitting *sitting, cv_words words) {
         CV_DELIVERY_OPTIONS(&sitting->delivery),
         {"--timeout", .text = &sitting->timeout},
         {"--log-ops", .flag = &sitting->options.log_ops},
+        {"--profile", .text = &sitting->delivery.trace},
     };
+    sitting->delivery.trace = cv_default_trace();
     CV_TRY(cv_options_take(&cv_command_wait, options, CV_COUNT(options), &words));
     CV_REQUIRE_USAGE(words.count == 1, &cv_command_wait, "name one job by its id");
     return cv_sitting_follow(sitting, words.at[0]);

@@ -108,12 +108,14 @@ const char *cv_say_options(cv_page *page, const Covey__V1__JobOptions *options) 
     if (options->concurrency > 0)
         pace =
             cv_phrase(page, ", up to %s at once", cv_say_count(page, options->concurrency, "step"));
-    return cv_phrase(page, "protocol %s, ring %" PRIu32 ", %" PRIu32 " fraction bits%s%s%s%s%s",
-                     cv_shown_name(page, options->protocol), options->ring_bits,
-                     options->fraction_bits, pace, options->sequential ? ", steps in order" : "",
-                     options->no_optimize ? ", not optimized" : "",
-                     options->type_check ? ", types checked at each step" : "",
-                     options->log_ops ? ", each step reported to the submitter" : "");
+    return cv_phrase(
+        page, "protocol %s, ring %" PRIu32 ", %" PRIu32 " fraction bits%s%s%s%s%s%s",
+        cv_shown_name(page, options->protocol), options->ring_bits, options->fraction_bits, pace,
+        options->sequential ? ", steps in order" : "",
+        options->no_optimize ? ", not optimized" : "",
+        options->type_check ? ", types checked at each step" : "",
+        options->log_ops ? ", each step reported to the submitter" : "",
+        options->profile ? ", the time and traffic of each step reported to the submitter" : "");
 }
 
 const char *cv_say_state(Covey__V1__JobState state) {

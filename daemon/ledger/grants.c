@@ -42,7 +42,8 @@ static bool same_options(const Covey__V1__JobOptions *a, const Covey__V1__JobOpt
     return strcmp(a->protocol, b->protocol) == 0 && a->ring_bits == b->ring_bits &&
            a->fraction_bits == b->fraction_bits && a->concurrency == b->concurrency &&
            !a->sequential == !b->sequential && !a->type_check == !b->type_check &&
-           !a->log_ops == !b->log_ops && !a->no_optimize == !b->no_optimize;
+           !a->log_ops == !b->log_ops && !a->profile == !b->profile &&
+           !a->no_optimize == !b->no_optimize;
 }
 
 static bool covers_version(const Covey__V1__GrantInput *granted,

@@ -125,7 +125,10 @@ cv_status cv_order_start(cv_tls *tls, cv_site *site) {
     CV_TRY(cv_ledger_read_head(site->ledger, &order->head));
     order->position = order->syncing = order->head.position;
     CV_TRY(cv_recovery_start(order));
-    cv_run_events events = {.vote = cv_vote_cast, .log = cv_watchers_log, .context = order};
+    cv_run_events events = {.vote = cv_vote_cast,
+                            .log = cv_watchers_log,
+                            .progress = cv_watchers_progress,
+                            .context = order};
     CV_TRY(cv_runs_new(site, events, &site->runs));
     CV_TRY(cv_links_start(tls, site->scheduler, site->config->party, &link_events, order,
                           &site->links));

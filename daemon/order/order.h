@@ -82,6 +82,9 @@ typedef struct cv_watcher {
     /* A line from the job's log of ops. May be NULL. */
     void (*log)(struct cv_watcher *self, const char *line);
 
+    /* How much of the job is done. May be NULL. */
+    void (*progress)(struct cv_watcher *self, double fraction);
+
     LIST_ENTRY(cv_watcher) link;
     bool is_watching;
 } cv_watcher;

@@ -153,5 +153,6 @@ void cv_sequencer_decide(cv_order *order);
 /* Calls the watchers of a job, or with NULL those that have none. */
 void cv_watchers_call(cv_order *order, const cv_id *job);
 void cv_watchers_log(void *order, const cv_id *job, const char *line);
+void cv_watchers_progress(void *order, const cv_id *job, double fraction);
 
 #endif

@@ -48,7 +48,7 @@ bool cv_cargo_saves_briefly(const cv_cargo *cargo, const cv_job *job);
 
 /* Enters the outcome and the files among the holdings, unless the ledger has moved on from this
  * attempt. `job` is NULL if nothing was computed. */
-cv_status cv_cargo_book(cv_cargo *cargo, const cv_job *job);
+cv_status cv_cargo_book(cv_cargo *cargo, cv_job *job);
 
 /* Notes what was found damaged, and erases the files that were not booked. Leaves it empty. */
 void cv_cargo_free(cv_cargo *cargo);

@@ -1,6 +1,7 @@
 /* The steps of a cargo after its job has run. */
 #include "daemon/run/cargo.h"
 #include "executor/options_message.h"
+#include "executor/profile.h"
 #include "graph/type_message.h"
 #include "net/visibility_message.h"
 
@@ -101,7 +102,7 @@ static cv_status describe_result(cv_cargo *cargo, const cv_job *job, size_t inde
                                  &(*out)->visibility);
 }
 
-static cv_status describe_outcome(cv_cargo *cargo, const cv_job *job, ProtobufCBinaryData *out) {
+static cv_status describe_outcome(cv_cargo *cargo, cv_job *job, ProtobufCBinaryData *out) {
     Covey__V1__JobOptions options = cv_job_options_message(&cargo->casting.options);
     cv_job_stats measured = cv_job_measure(job);
     Covey__V1__JobStats stats = COVEY__V1__JOB_STATS__INIT;
@@ -111,6 +112,8 @@ static cv_status describe_outcome(cv_cargo *cargo, const cv_job *job, ProtobufCB
     Covey__V1__Outcome outcome = COVEY__V1__OUTCOME__INIT;
     outcome.options = &options;
     outcome.stats = &stats;
+    if (cargo->casting.options.profile)
+        CV_TRY(cv_profile_message(cv_job_meter(job), &cargo->arena, &outcome.profile));
     outcome.n_results = result_count(cargo);
     outcome.results = cv_arena_alloc(&cargo->arena, outcome.n_results, sizeof(Covey__V1__Piece *));
     CV_REQUIRE_MEMORY(outcome.results);
@@ -131,7 +134,7 @@ static cv_status add_holdings(void *argument) {
     return CV_OK;
 }
 
-cv_status cv_cargo_book(cv_cargo *cargo, const cv_job *job) {
+cv_status cv_cargo_book(cv_cargo *cargo, cv_job *job) {
     CV_TRY(job != NULL ? describe_outcome(cargo, job, &cargo->made.at->details)
                        : start_list(cargo));
     CV_TRY(cv_database_transact(cargo->site->database, add_holdings, cargo));

@@ -5,6 +5,8 @@
 
 #include "crypto/random.h"
 
+enum { PROGRESS_MS = 250 };
+
 static bool is_peer(const cv_run *run, unsigned party) {
     return party != run->site->config->party;
 }
@@ -173,6 +175,12 @@ cv_status cv_run_take_done(cv_run *run, unsigned peer) {
     return CV_OK;
 }
 
+static void on_progress_due(uv_timer_t *timer) {
+    const cv_run *run = timer->data;
+    run->events.progress(run->events.context, &run->vote.attempt.job,
+                         cv_meter_fraction(cv_job_meter(run->job)));
+}
+
 static cv_status execute_if_agreed(cv_run *run) {
     const cv_config *config = run->site->config;
     CV_TRY(cv_agreement_check(&run->agreement, config));
@@ -185,6 +193,9 @@ static cv_status execute_if_agreed(cv_run *run) {
     CV_TRY(status);
     run->is_executing = true;
     run->stage = CV_STAGE_EXECUTION;
+    /* The pace would tell which way each private branch went. */
+    if (!cv_job_meter(run->job)->has_private_branch)
+        uv_timer_start(&run->timer, on_progress_due, PROGRESS_MS, PROGRESS_MS);
     cv_log(CV_LOG_INFO, "job %s of %s started", name_of(run).text,
            run->cargo.record->terms->manifest->submitter);
     return CV_OK;
@@ -286,6 +297,16 @@ static void on_loaded(void *owner, cv_status status) {
         cv_run_proceed(run, offer_job(run));
 }
 
+/* Of the private values that a job can read, only stored ones may be unknown to its submitter. */
+static bool reads_stored_private(const cv_cargo *cargo) {
+    const Covey__V1__JobRequest *request = cargo->record->terms->manifest->request;
+    cv_values arguments = cargo->casting.graph->main->arguments;
+    for (size_t i = 0; i < arguments.count; i++)
+        if (request->inputs[i]->stored[0] != 0 && cv_is_private(arguments.at[i]->visibility))
+            return true;
+    return false;
+}
+
 static cv_status make_job(cv_run *run) {
     const cv_config *config = run->site->config;
     const cv_casting *casting = &run->cargo.casting;
@@ -299,6 +320,7 @@ static cv_status make_job(cv_run *run) {
         .party_names = run->site->party_names,
         .scheduler = run->site->scheduler,
         .transport = {.send = send_frame, .self = run, .frame_overhead = CV_DATA_OVERHEAD},
+        .withholds_times = reads_stored_private(&run->cargo),
         .log = on_log,
         .ended = on_ended,
         .owner = run,

@@ -16,10 +16,11 @@ typedef struct cv_vote {
     bool was_cut_off; /* by a lost link or a restart, so another attempt may do better */
 } cv_vote;
 
-/* Neither may call back into the runs. */
+/* None may call back into the runs. */
 typedef struct cv_run_events {
     void (*vote)(void *context, const cv_vote *vote);
     void (*log)(void *context, const cv_id *job, const char *line);
+    void (*progress)(void *context, const cv_id *job, double fraction);
     void *context;
 } cv_run_events;
 

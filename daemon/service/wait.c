@@ -50,6 +50,20 @@ static void on_line(cv_watcher *watcher, const char *line) {
     self->missed_lines += !was_sent;
 }
 
+/* A client that is behind does without. */
+static void on_progress(cv_watcher *watcher, double fraction) {
+    cv_visit *visit = (cv_visit *)((char *)watcher - offsetof(cv_visit, watcher));
+    Covey__V1__Progress progress = COVEY__V1__PROGRESS__INIT;
+    progress.fraction = fraction;
+    if (cv_call_is_writable(visit->call) &&
+        cv_visit_send(visit, RESPONSE(PROGRESS, progress, &progress)) != CV_OK)
+        watcher->progress = NULL;
+}
+
+static bool is_submitter(const cv_visit *visit, const cv_job_record *job) {
+    return strcmp(job->terms->manifest->submitter, visit->client.name) == 0;
+}
+
 static cv_status send_chunk(cv_visit *visit, size_t index, ProtobufCBinaryData bytes) {
     Covey__V1__TensorChunk chunk = COVEY__V1__TENSOR_CHUNK__INIT;
     chunk.index = (uint32_t)index;
@@ -124,6 +138,8 @@ static cv_status conclude(waiting *self, const cv_job_record *job, uint64_t ende
     Covey__V1__Outcome *outcome;
     CV_TRY(cv_message_unpack(&covey__v1__outcome__descriptor, details.data, details.len,
                              &visit->scratch, &outcome));
+    if (!request->profile || !is_submitter(visit, job))
+        outcome->profile = NULL;
     if (fetches)
         CV_TRY(prepare_fetch(self, holding, outcome));
     CV_TRY(cv_visit_send(visit, RESPONSE(OUTCOME, outcome, outcome)));
@@ -157,8 +173,10 @@ static cv_status follow(waiting *self) {
         return CV_OK;
     if (request->fetch)
         CV_TRY(cv_visit_require_recipient(visit, job));
-    if (strcmp(job->terms->manifest->submitter, visit->client.name) == 0)
+    if (is_submitter(visit, job))
         visit->watcher.log = on_line;
+    if (request->progress)
+        visit->watcher.progress = on_progress;
     return job->changed_at != self->told && cv_visit_may_tell(visit, job) ? tell(self, job) : CV_OK;
 }
 
