@@ -95,8 +95,6 @@ def bound(error: float) -> str:
 
 def series_entry(name: str, comment: str, constant: float, pairs: list[float]) -> str:
     """Print a series' array, and return its initialiser."""
-    if max(map(abs, pairs)) >= 5:
-        raise OverflowError(f"{name} has a coefficient that kernels/functions/series.c cannot take")
     print(f"\n/* {comment}. */")
     print(f"static const double {name}[] = {listed(pairs)};")
     return f"{{{len(pairs) // 2}, {constant!r}, {name}}}"

@@ -17,8 +17,7 @@
 
 enum {
     DOUBLE_BITS = 52,
-    MOST_MASK_BITS = 50,   /* of a dealt factor, which is below 2 */
-    MOST_MASKED_BITS = 47, /* of the other, which is below 16 */
+    MOST_BITS = 50, /* fraction bits of a factor below 2 */
     TAYLOR_STEPS = 10,
     EXP_STEPS = 14,
     LANES = 4,
@@ -36,9 +35,17 @@ typedef struct precision {
     unsigned of[CV_SIDES];
 } precision;
 
-static precision precision_for(unsigned bits) {
-    unsigned masked = CV_MIN(bits / 2, MOST_MASKED_BITS);
-    return (precision){{[CV_MASKED] = masked, [CV_MASK] = CV_MIN(bits - masked, MOST_MASK_BITS)}};
+/* The dealt factors are below 2, and the others at most `largest`, which is at least 1. */
+static precision precision_for(unsigned bits, double largest) {
+    unsigned masked = CV_MIN(bits / 2, MOST_BITS - (unsigned)ilogb(largest));
+    return (precision){{[CV_MASKED] = masked, [CV_MASK] = CV_MIN(bits - masked, MOST_BITS)}};
+}
+
+static double largest_factor(cv_series_use use) {
+    double largest = 1;
+    for (const double *pair = use.series->weights; use.harmonics-- > 0; pair += 2)
+        largest = fmax(largest, (fabs(pair[0]) + fabs(pair[1])) * use.gain);
+    return largest;
 }
 
 /* The low `point` bits of each word as a fraction, less a half, in a temporary. */
@@ -82,8 +89,7 @@ static void add_products(cv_share sum, uint8_t *factors, const uint8_t *terms, s
     }
 }
 
-static cv_status finish(cv_ctx *ctx, cv_partial sum, unsigned bits, cv_share out) {
-    precision scale = precision_for(bits);
+static cv_status finish(cv_ctx *ctx, cv_partial sum, precision scale, unsigned bits, cv_share out) {
     unsigned missing = bits - scale.of[CV_MASKED] - scale.of[CV_MASK];
     if (missing > 0)
         cv_share_times_word(sum.terms, cv_power_of_two(missing), sum.terms);
@@ -196,7 +202,7 @@ cv_series_use cv_cut_series(const cv_series *series, unsigned bits) {
 cv_status cv_sum_series(cv_ctx *ctx, cv_series_use use, cv_share x, unsigned period_bits,
                         unsigned bits, cv_share *out) {
     unsigned at_once = (unsigned)CV_MAX(CV_TILE / (2 * x.count), 1);
-    summing work = {use, .scale = precision_for(bits)};
+    summing work = {use, .scale = precision_for(bits, largest_factor(use))};
     CV_TRY(cv_share_new(ctx, x.ring, x.count, out));
     void *start = cv_ctx_mark(ctx);
     CV_TRY(cv_terms_new(ctx, x.ring, x.count, &work.sum));
@@ -205,7 +211,7 @@ cv_status cv_sum_series(cv_ctx *ctx, cv_series_use use, cv_share x, unsigned per
     for (unsigned first = 0; first < use.harmonics; first += at_once)
         CV_TRY(cv_ctx_rewind(
             ctx, mark, add_harmonics(ctx, &work, first, CV_MIN(at_once, use.harmonics - first))));
-    CV_TRY(cv_ctx_rewind(ctx, start, finish(ctx, work.sum, bits, *out)));
+    CV_TRY(cv_ctx_rewind(ctx, start, finish(ctx, work.sum, work.scale, bits, *out)));
     return cv_add_word(ctx, cv_fixed_word(use.series->constant * use.gain, bits), *out);
 }
 
@@ -224,6 +230,7 @@ CV_VECTORIZED static void exponentiate(limbs *out, const reals *t, double rate, 
 static cv_status split_octaves(cv_ctx *ctx, cv_share x, unsigned point, unsigned bits,
                                cv_share whole, cv_share power) {
     const cv_ring *ring = x.ring;
+    precision scale = precision_for(bits, M_SQRT2);
     cv_sides sides, wholes, factors;
     cv_partial sum;
     uint8_t *terms;
@@ -236,7 +243,7 @@ static cv_status split_octaves(cv_ctx *ctx, cv_share x, unsigned point, unsigned
         reals *fractions;
         CV_TRY(read_fractions(ctx, x, sides.of[side], point, &fractions));
         exponentiate((limbs *)factors.of[side], fractions, side == CV_MASK ? -M_LN2 : M_LN2,
-                     ldexp(1, (int)precision_for(bits).of[side]), x.count / LANES);
+                     ldexp(1, (int)scale.of[side]), x.count / LANES);
         widen(ring, factors.of[side], x.count);
         cv_ring_shift_right(ring, wholes.of[side], sides.of[side], point, x.count);
     }
@@ -245,7 +252,7 @@ static cv_status split_octaves(cv_ctx *ctx, cv_share x, unsigned point, unsigned
     CV_TRY(cv_deal(ctx, ring, x.count, factors.of[CV_MASK], &terms));
     if (factors.of[CV_MASKED] != NULL)
         add_products(sum.terms, factors.of[CV_MASKED], terms, 1);
-    return finish(ctx, sum, bits, power);
+    return finish(ctx, sum, scale, bits, power);
 }
 
 cv_status cv_split_octaves(cv_ctx *ctx, cv_share x, unsigned point, unsigned bits, cv_share *whole,

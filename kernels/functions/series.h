@@ -12,7 +12,7 @@ typedef struct cv_series {
     const double *weights; /* of the cosine and the sine of each harmonic, from the first on */
 } cv_series;
 
-/* The first harmonics of a series, and a factor of at most √2 for the whole. */
+/* The first harmonics of a series, and a factor for the whole. */
 typedef struct cv_series_use {
     const cv_series *series;
     unsigned harmonics;

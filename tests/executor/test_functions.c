@@ -88,6 +88,7 @@ static void small_exact_results_are_exact(void **state) {
     for (size_t i = 0; i < COUNT; i++)
         x[i] = (double)(i * i) / 256;
     check(trial_of("sqrt", 0, CV_SECRET, CV_PUBLIC), 0);
+    check(trial_of("sqrt", 1, CV_SECRET, CV_PUBLIC), 0);
 }
 
 static void special_points_give_their_stated_values(void **state) {
