@@ -4,6 +4,7 @@
 
 #include "executor/keep.h"
 #include "executor/runner.h"
+#include "executor/sharing.h"
 #include "executor/tracking.h"
 #include "executor/watch.h"
 #include "kernels/shared/promote.h"
@@ -13,6 +14,7 @@
 struct cv_job {
     cv_deferred report; /* first, so that it leads back to the job */
     cv_job_setup setup;
+    cv_graph *rewritten; /* NULL, or what stands in the setup in place of the caller's graph */
     cv_session session;
     cv_arena arena;
     cv_plan plan;
@@ -53,12 +55,16 @@ static cv_status open_session(cv_job *job) {
 }
 
 static cv_status prepare(cv_job *job) {
-    const cv_block *block = main_block(job);
     CV_TRY(open_session(job));
+    if (cv_job_is_optimized(&job->setup.options))
+        CV_TRY(cv_share_once(job->setup.graph, &job->rewritten));
+    if (job->rewritten != NULL)
+        job->setup.graph = job->rewritten;
+    const cv_block *block = main_block(job);
+    CV_TRY(cv_plan_block(&job->arena, &job->setup.options, block, &job->plan));
     cv_meter_options metering = {job->setup.options.profile, job->setup.withholds_times,
                                  job->setup.abridges};
     CV_TRY(cv_meter_init(&job->meter, &job->arena, block, metering));
-    CV_TRY(cv_plan_block(&job->arena, &job->session.setup.scheme, block, &job->plan));
     job->inputs = cv_arena_alloc(&job->arena, block->arguments.count + block->results.count,
                                  sizeof(cv_tensor *));
     CV_REQUIRE_MEMORY(job->inputs);
@@ -104,6 +110,7 @@ void cv_job_free(cv_job *job) {
         cv_tensor_release(job->inputs[i]);
     cv_session_free(&job->session);
     cv_arena_free(&job->arena);
+    cv_graph_free(job->rewritten);
     free(job);
 }
 

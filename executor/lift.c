@@ -25,9 +25,9 @@ static cv_tensor **pieces_of(const lifting *work, size_t result) {
     return work->vectors + work->block->arguments.count + result * work->tiles;
 }
 
-static cv_status lift(cv_ctx *ctx, const cv_block *body, size_t count, lifted *out) {
-    CV_TRY(cv_body_widen(body, (uint32_t)count, &out->graph));
-    return cv_plan_block(&out->graph->arena, cv_ctx_scheme(ctx), out->graph->main, &out->plan);
+static cv_status lift(const cv_scope *body, size_t count, lifted *out) {
+    CV_TRY(cv_body_widen(body->plan->block, (uint32_t)count, &out->graph));
+    return cv_plan_block(&out->graph->arena, &body->job->options, out->graph->main, &out->plan);
 }
 
 /* Where the widened graph's argument comes from. */
@@ -101,9 +101,9 @@ static cv_status run_tiles(cv_ctx *ctx, lifting *work, cv_tensor *const *argumen
     for (size_t i = 0; i < work->block->arguments.count; i++)
         CV_TRY(cv_view_reshape(arguments[i], &vector, &work->vectors[i]));
     if (work->elements >= CV_TILE)
-        CV_TRY(lift(ctx, work->block, CV_TILE, &work->whole));
+        CV_TRY(lift(work->body, CV_TILE, &work->whole));
     if (work->elements % CV_TILE > 0)
-        CV_TRY(lift(ctx, work->block, work->elements % CV_TILE, &work->rest));
+        CV_TRY(lift(work->body, work->elements % CV_TILE, &work->rest));
     CV_TRY(cv_for_tiles(ctx, work->elements, CV_TILE, run_tile, work));
     for (size_t i = 0; i < work->block->results.count; i++) {
         cv_slot *slot = slot_to_fill(work, i);

@@ -6,15 +6,16 @@
 #include "executor/footprint.h"
 #include "executor/job.h"
 #include "executor/plan.h"
+#include "executor/sharing.h"
 #include "mpc/crew.h"
 
 /* Buffers come in size classes, which waste up to a quarter. */
 static const double MARGIN = 1.25;
-enum { BYTES_A_VALUE = 512, BYTES_A_JOB = 2 << 20 };
+enum { BYTES_A_VALUE = 1024, BYTES_A_JOB = 2 << 20 };
 
 typedef struct estimate {
     cv_holder holder;
-    bool is_sequential;
+    bool is_sequential, is_optimized;
     double tiles;       /* the temporaries of all tiles of all ops */
     double later_tiles; /* without each op's first */
     double largest;     /* of one tile */
@@ -107,9 +108,10 @@ static void prolong(life *lives, const cv_block *block) {
 }
 
 typedef struct timeline {
-    life *lives;     /* by slot */
-    double *working; /* by op */
-    double *changes; /* by step */
+    life *lives;               /* by slot */
+    double *working;           /* by op */
+    double *changes;           /* by step */
+    const cv_fusion **fusions; /* by op, or NULL */
 } timeline;
 
 static void charge(const timeline *line, life span) {
@@ -117,13 +119,37 @@ static void charge(const timeline *line, life span) {
     line->changes[span.until + 1] -= span.bytes;
 }
 
+/* A fused op runs with the last of its group, and keeps its operands until then. */
+static void charge_fused(const timeline *line, const cv_block *block, size_t index) {
+    const cv_op *op = block->ops[index];
+    const cv_op *last = block->ops[line->fusions[index]->members[line->fusions[index]->count - 1]];
+    size_t step = line->lives[last->results.at[0]->slot].from;
+    life *made = &line->lives[op->results.at[0]->slot];
+    made->from = step;
+    made->until = CV_MAX(made->until, step);
+    for (size_t i = 0; i < op->operands.count; i++) {
+        life *used = life_of(line->lives, block, op->operands.at[i]);
+        if (used != NULL)
+            used->until = CV_MAX(used->until, step);
+    }
+    charge(line, (life){step, step, line->working[index]});
+}
+
+static bool is_fused(const timeline *line, size_t index) {
+    return line->fusions != NULL && line->fusions[index] != NULL;
+}
+
 static double sweep(const timeline *line, const cv_block *block, bool is_in_order) {
     for (size_t i = 0; i < block->arguments.count; i++)
         line->lives[i].until = 0;
     for (size_t i = 0; i < block->op_count; i++) {
         size_t step = schedule(line->lives, block, i, is_in_order);
-        charge(line, (life){step, step, line->working[i]});
+        if (!is_fused(line, i))
+            charge(line, (life){step, step, line->working[i]});
     }
+    for (size_t i = 0; i < block->op_count; i++)
+        if (is_fused(line, i))
+            charge_fused(line, block, i);
     prolong(line->lives, block);
     for (size_t i = 0; i < block->slot_count; i++)
         charge(line, line->lives[i]);
@@ -157,9 +183,12 @@ static double peak_on(estimate *job, const timeline *line, const cv_block *block
 static double block_peak(estimate *job, const cv_block *block, double width) {
     timeline line = {calloc(block->slot_count + 1, sizeof(life)),
                      calloc(block->op_count + 1, sizeof(double)),
-                     calloc(block->op_count + 2, sizeof(double))};
-    bool has_room = line.lives != NULL && line.working != NULL && line.changes != NULL;
+                     .changes = calloc(block->op_count + 2, sizeof(double))};
+    cv_arena arena = {0};
+    bool has_room = line.lives != NULL && line.working != NULL && line.changes != NULL &&
+                    (!job->is_optimized || cv_find_fusions(&arena, block, &line.fusions) == CV_OK);
     double peak = has_room ? peak_on(job, &line, block, CV_MIN(width, 0x1p64)) : 0x1p64;
+    cv_arena_free(&arena);
     free(line.lives);
     free(line.working);
     free(line.changes);
@@ -188,13 +217,23 @@ static double bytes_in_flight(const estimate *job) {
     return fmin(job->later_tiles, CV_DEFAULT_TILES * job->largest) + fmin(ahead, CV_DEFAULT_WINDOW);
 }
 
-size_t cv_job_memory(const cv_graph *graph, const cv_job_options *options, unsigned party) {
+static size_t memory_of(const cv_graph *graph, const cv_job_options *options, unsigned party) {
     estimate job = {{cv_job_scheme(options), party},
-                    .is_sequential = options->sequential || options->concurrency == 1};
+                    .is_sequential = options->sequential || options->concurrency == 1,
+                    .is_optimized = cv_job_is_optimized(options)};
     if (job.holder.scheme.protocol->is_plain && party != 0)
         return 0;
     double peak = fmax(block_peak(&job, graph->main, 1), results_peak(&job, graph->main));
     double bytes =
         MARGIN * (peak + bytes_in_flight(&job)) + BYTES_A_VALUE * job.values + BYTES_A_JOB;
     return bytes < 0x1p63 ? (size_t)bytes : SIZE_MAX;
+}
+
+size_t cv_job_memory(const cv_graph *graph, const cv_job_options *options, unsigned party) {
+    cv_graph *rewritten = NULL;
+    if (cv_job_is_optimized(options) && cv_share_once(graph, &rewritten) != CV_OK)
+        return SIZE_MAX;
+    size_t bytes = memory_of(rewritten != NULL ? rewritten : graph, options, party);
+    cv_graph_free(rewritten);
+    return bytes;
 }

@@ -57,3 +57,7 @@ cv_scheme cv_job_scheme(const cv_job_options *options) {
     return (cv_scheme){find_protocol(options->protocol), find_ring(options->ring_bits)->ring,
                        options->fraction_bits};
 }
+
+bool cv_job_is_optimized(const cv_job_options *options) {
+    return !options->no_optimize && !find_protocol(options->protocol)->is_plain;
+}

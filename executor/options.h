@@ -22,6 +22,9 @@ typedef struct cv_job_options {
  * Afterwards `protocol` points to a constant string. Every other function takes settled options. */
 cv_status cv_job_options_settle(cv_job_options *options, unsigned parties);
 
+/* Whether the executor rewrites the job. The plain protocol watches each op as it is written. */
+bool cv_job_is_optimized(const cv_job_options *options);
+
 cv_scheme cv_job_scheme(const cv_job_options *options);
 
 #endif

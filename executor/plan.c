@@ -17,19 +17,44 @@ static cv_status plan_lanes(cv_arena *arena, cv_plan *plan) {
     return cv_body_find_lanes(plan->block, plan->is_laned, &plan->needs_graph);
 }
 
-static cv_status plan_step(cv_arena *arena, const cv_scheme *scheme, const cv_op *op,
-                           cv_step *step) {
+static cv_status plan_block(cv_arena *arena, const cv_scheme *scheme, const cv_plan *outer,
+                            const cv_block *block, cv_plan *out);
+
+/* Whether the op's kernel, or the tracking of extremes, gains by its operands' ranges. */
+static bool reads_ranges(const cv_op *op) {
+    bool orders = op->code == CV_OP_COMPARE || op->code == CV_OP_MAXIMUM ||
+                  op->code == CV_OP_MINIMUM || op->code == CV_OP_CONVERT;
+    if (op->visibility != CV_SECRET)
+        return false;
+    return op->code == CV_OP_SELECT || op->code == CV_OP_SORT ||
+           (orders && cv_dtype_kind(op->operands.at[0]->type.dtype) != CV_KIND_FLOAT);
+}
+
+static cv_status list_ranges(cv_arena *arena, const cv_plan *plan, cv_step *step) {
+    cv_values operands = step->op->operands;
+    cv_range *ranges = cv_arena_alloc(arena, operands.count, sizeof *ranges);
+    CV_REQUIRE_MEMORY(ranges);
+    for (size_t i = 0; i < operands.count; i++)
+        ranges[i] = cv_range_of(&plan->ranges, operands.at[i]);
+    step->ranges = ranges;
+    return CV_OK;
+}
+
+static cv_status plan_step(cv_arena *arena, const cv_scheme *scheme, const cv_plan *plan,
+                           const cv_op *op, cv_step *step) {
     const char *lack;
     step->op = op;
     step->kernel = cv_kernel_for(op, &lack);
     CV_REQUIRE(step->kernel != NULL, CV_ERR_INTERNAL, "no kernel for %s", lack);
+    if (plan->is_optimized && reads_ranges(op))
+        CV_TRY(list_ranges(arena, plan, step));
     if (op->region_count == 0)
         return CV_OK;
     step->constants = cv_extremes_in_regions(scheme, op);
     step->regions = cv_arena_alloc(arena, op->region_count, sizeof(cv_plan));
     CV_REQUIRE_MEMORY(step->regions);
     for (size_t i = 0; i < op->region_count; i++)
-        CV_TRY(cv_plan_block(arena, scheme, op->regions[i], &step->regions[i]));
+        CV_TRY(plan_block(arena, scheme, plan, op->regions[i], &step->regions[i]));
     return CV_OK;
 }
 
@@ -64,20 +89,39 @@ static cv_status list_users(cv_arena *arena, cv_plan *plan, cv_step *const *make
     return CV_OK;
 }
 
-cv_status cv_plan_block(cv_arena *arena, const cv_scheme *scheme, const cv_block *block,
-                        cv_plan *out) {
+static cv_status optimize(cv_arena *arena, const cv_plan *outer, cv_plan *plan) {
+    const cv_fusion **fusions;
+    CV_TRY(cv_find_fusions(arena, plan->block, &fusions));
+    for (size_t i = 0; i < plan->block->op_count; i++)
+        plan->steps[i].fusion = fusions[i];
+    return cv_ranges_find(arena, plan->block, outer->block != NULL ? &outer->ranges : NULL,
+                          &plan->ranges);
+}
+
+static cv_status plan_block(cv_arena *arena, const cv_scheme *scheme, const cv_plan *outer,
+                            const cv_block *block, cv_plan *out) {
     cv_step **makers = cv_arena_alloc(arena, block->slot_count, sizeof(cv_step *));
     *out = (cv_plan){block, cv_arena_alloc(arena, block->op_count, sizeof(cv_step)),
-                     .uses = cv_arena_alloc(arena, block->slot_count, sizeof(size_t))};
+                     .uses = cv_arena_alloc(arena, block->slot_count, sizeof(size_t)),
+                     .is_optimized = outer->is_optimized};
     CV_REQUIRE(makers != NULL && out->steps != NULL && out->uses != NULL, CV_ERR_MEMORY,
                "out of memory");
+    if (out->is_optimized)
+        CV_TRY(optimize(arena, outer, out));
     CV_TRY(plan_lanes(arena, out));
     for (size_t i = 0; i < block->op_count; i++) {
-        CV_TRY(plan_step(arena, scheme, block->ops[i], &out->steps[i]));
+        CV_TRY(plan_step(arena, scheme, out, block->ops[i], &out->steps[i]));
         count_uses(out, makers, &out->steps[i]);
     }
     for (size_t i = 0; i < block->results.count; i++)
         if (block->results.at[i]->block == block)
             out->uses[block->results.at[i]->slot]++;
     return list_users(arena, out, makers);
+}
+
+cv_status cv_plan_block(cv_arena *arena, const cv_job_options *options, const cv_block *block,
+                        cv_plan *out) {
+    cv_scheme scheme = cv_job_scheme(options);
+    return plan_block(arena, &scheme, &(cv_plan){.is_optimized = cv_job_is_optimized(options)},
+                      block, out);
 }

@@ -34,6 +34,27 @@ cv_slot *cv_scope_find(const cv_scope *scope, const cv_value *value) {
     return &scope->slots[value->slot];
 }
 
+/* Their kernels read each element of an operand once, for the same element of the result. */
+static bool may_overwrite(cv_opcode code) {
+    return code == CV_OP_ADD || code == CV_OP_SUBTRACT || code == CV_OP_NEGATE ||
+           code == CV_OP_MULTIPLY || code == CV_OP_MAXIMUM || code == CV_OP_MINIMUM ||
+           code == CV_OP_SELECT || code == CV_OP_DYNAMIC_UPDATE_SLICE;
+}
+
+const cv_tensor *cv_scope_spent(const cv_scope *scope, const cv_op *op) {
+    if (!scope->plan->is_optimized || !may_overwrite(op->code))
+        return NULL;
+    for (size_t i = 0; i < op->operands.count; i++) {
+        const cv_value *value = op->operands.at[i];
+        const cv_slot *slot = cv_scope_find(scope, value);
+        if (value->block == scope->plan->block && slot->uses == 1 &&
+            value->visibility == op->visibility && cv_tensor_is_sole(slot->tensor) &&
+            cv_type_equal(&value->type, &op->results.at[0]->type))
+            return slot->tensor;
+    }
+    return NULL;
+}
+
 void cv_scope_advance(cv_scope *scope, const cv_op *op, cv_tensor *const *results,
                       const cv_extremes *extremes, uint32_t clock) {
     for (size_t i = 0; i < op->results.count; i++) {

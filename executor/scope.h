@@ -8,9 +8,10 @@
 
 typedef struct cv_slot {
     cv_tensor *tensor;
-    size_t uses;          /* still to come */
-    uint32_t clock;       /* of the context that made it */
-    cv_extremes extremes; /* that it may hold, unless it is public */
+    size_t uses;             /* still to come */
+    uint32_t clock;          /* of the context that made it */
+    cv_extremes extremes;    /* that it may hold, unless it is public */
+    bool has_number_in_rows; /* each row along its last axis has an element that is no extreme */
 } cv_slot;
 
 struct cv_scope {
@@ -33,6 +34,9 @@ cv_status cv_scope_close(cv_scope *scope, cv_status status, cv_tensor **results)
 
 /* Where a value of this block or of one around it is kept. */
 cv_slot *cv_scope_find(const cv_scope *scope, const cv_value *value);
+
+/* An operand that the op may overwrite, since it is the last to use it; or NULL. */
+const cv_tensor *cv_scope_spent(const cv_scope *scope, const cv_op *op);
 
 /* Keeps the results of an op that has run, and releases what it was the last to use. */
 void cv_scope_advance(cv_scope *scope, const cv_op *op, cv_tensor *const *results,

@@ -31,6 +31,8 @@ static cv_status run_scope(const cv_call *call, cv_ctx *ctx, size_t region,
         cv_ctx_witness(ctx, (cv_block128){.low = region});
     void *mark = cv_ctx_mark(ctx);
     CV_TRY(cv_scope_open(&scope, ctx, arguments));
+    if (call->op->code == CV_OP_WHILE && region == 1)
+        (void)cv_tensors_release(call->results, call->op->results.count, CV_OK);
     cv_track_arguments(&outer->tracking, call, &scope);
     cv_status status =
         scope.plan->needs_graph ? cv_run_lifted(&scope, arguments) : cv_run_block(&scope);
@@ -121,12 +123,14 @@ static cv_status perform(running *state, cv_call *call) {
         CV_TRY(check_result(scope, call, i));
     if (scope->job->options.log_ops && !scope->is_private)
         log_op(scope, call);
+    cv_track_rows(scope, call, &state->tracking);
     cv_scope_advance(scope, call->op, call->results, state->tracking.results, call->ctx->clock);
     return CV_OK;
 }
 
 static cv_status run_in_fork(running *state, cv_ctx *ctx) {
-    const cv_op *op = ctx->op;
+    const cv_step *step = state->step;
+    const cv_op *op = step->op;
     cv_tensor **operands;
     CV_TRY(cv_tensors_new(ctx, op->operands.count + op->results.count, &operands));
     for (size_t i = 0; i < cv_op_use_count(op); i++) {
@@ -135,16 +139,24 @@ static cv_status run_in_fork(running *state, cv_ctx *ctx) {
         if (i < op->operands.count)
             operands[i] = slot->tensor;
     }
-    cv_call call = {
-        ctx, op, operands, operands + op->operands.count, run_region, .executor = state};
+    cv_call call = {ctx,
+                    op,
+                    operands,
+                    operands + op->operands.count,
+                    run_region,
+                    .executor = state,
+                    .spent = cv_scope_spent(state->scope, op),
+                    .ranges = step->ranges,
+                    .factor = step->factor,
+                    .weights = step->fusion != NULL ? step->fusion->weights : NULL};
     cv_meter_begin(state->row, ctx);
     cv_status status = perform(state, &call);
     cv_meter_end(state->row, ctx);
     return cv_tensors_release(call.results, op->results.count, status);
 }
 
-cv_status cv_run_step(cv_scope *scope, size_t index) {
-    running state = {scope, .step = &scope->plan->steps[index]};
+cv_status cv_run_op(cv_scope *scope, size_t index, const cv_step *step) {
+    running state = {scope, .step = step};
     state.row = cv_meter_row_at(scope->rows, index);
     cv_ctx ctx;
     cv_ctx_fork(scope->family, index, &ctx);

@@ -13,6 +13,7 @@
 #include "kernels/shared/integers.h"
 #include "kernels/shared/shared.h"
 #include "kernels/sort/sort.h"
+#include "kernels/update_slice.h"
 
 typedef struct row {
     cv_kernel clear, shared;
@@ -118,7 +119,7 @@ static const row kernels[CV_OP_COUNT] = {
     [CV_OP_SELECT] = {cv_clear_elementwise, cv_shared_select, NULL},
     [CV_OP_CLAMP] = {cv_clear_elementwise, cv_shared_clamp, NULL},
     [CV_OP_DYNAMIC_SLICE] = {cv_kernel_gather, cv_kernel_gather, NULL},
-    [CV_OP_DYNAMIC_UPDATE_SLICE] = {cv_kernel_scatter, cv_kernel_scatter, NULL},
+    [CV_OP_DYNAMIC_UPDATE_SLICE] = {cv_kernel_update_slice, cv_kernel_update_slice, NULL},
     [CV_OP_GATHER] = {cv_kernel_gather, cv_kernel_gather, NULL},
     [CV_OP_SCATTER] = {cv_kernel_scatter, cv_kernel_scatter, NULL},
     [CV_OP_DOT_GENERAL] = {cv_clear_dot_general, cv_shared_dot_general, NULL},

@@ -2,12 +2,15 @@
 
 #include <string.h>
 
+#include "kernels/contraction.h"
+#include "kernels/extremes/rows.h"
+
 /* Whether all parties run the op's regions, and so see which extremes come out. */
 static bool is_followed(const cv_op *op) {
     return (op->code == CV_OP_WHILE || op->code == CV_OP_CASE) && !cv_is_private(op->visibility);
 }
 
-static cv_extremes flags_of(const cv_scope *scope, const cv_value *value) {
+cv_extremes cv_extremes_of(const cv_scope *scope, const cv_value *value) {
     const cv_slot *slot = cv_scope_find(scope, value);
     if (value->visibility != CV_PUBLIC)
         return slot->extremes;
@@ -21,10 +24,23 @@ static cv_extremes flags_into(const cv_scope *scope, const cv_value *value,
                               cv_visibility destination) {
     cv_ctx *ctx = scope->family.parent;
     const cv_tensor *tensor = cv_scope_find(scope, value)->tensor;
-    cv_extremes flags = flags_of(scope, value);
+    cv_extremes flags = cv_extremes_of(scope, value);
     if (destination == CV_SECRET && cv_is_private(value->visibility) && tensor->layout.planes > 0)
         ctx->session->has_bad_private |= (cv_extremes_in(cv_ctx_scheme(ctx), tensor) & ~flags) != 0;
     return flags;
+}
+
+/* Whether the op is the greatest of rows that each hold a number, which no low mask then wins. */
+static bool finds_a_number(const cv_scope *scope, const cv_op *op) {
+    cv_opcode code;
+    if (op->code != CV_OP_REDUCE || !cv_reduce_applies(op, &code) || code != CV_OP_MAXIMUM)
+        return false;
+    const cv_value *x = op->operands.at[0];
+    cv_ints axes = cv_op_ints(op, CV_ATTR_DIMS);
+    for (size_t i = 0; i < axes.count; i++)
+        if (axes.at[i] == x->type.rank - 1)
+            return cv_scope_find(scope, x)->has_number_in_rows;
+    return false;
 }
 
 static void track_results(const cv_scope *scope, const cv_step *step, const cv_call *call,
@@ -32,11 +48,14 @@ static void track_results(const cv_scope *scope, const cv_step *step, const cv_c
     const cv_op *op = call->op;
     cv_extremes in_regions = step->constants;
     for (size_t i = 0; i < op->captures.count; i++)
-        in_regions |= flags_of(scope, op->captures.at[i]);
+        in_regions |= cv_extremes_of(scope, op->captures.at[i]);
     for (size_t i = 0; i < op->results.count; i++) {
         tracking->results[i] = cv_extremes_of_result(call, tracking->operands, in_regions, i);
         tracking->body |= tracking->results[i];
     }
+    if (op->results.count == 1 && tracking->results[0] != 0 &&
+        (tracking->results[0] & CV_MAY_BE_HIGH) == 0 && finds_a_number(scope, op))
+        tracking->results[0] = 0;
 }
 
 cv_status cv_track_op(const cv_scope *scope, const cv_step *step, const cv_call *call,
@@ -95,6 +114,13 @@ void cv_track_returns(cv_tracking *tracking, const cv_call *call, const cv_scope
         else
             tracking->made |= flags & ~tracking->body;
     }
+}
+
+void cv_track_rows(const cv_scope *scope, const cv_call *call, const cv_tracking *tracking) {
+    const cv_op *op = call->op;
+    if (scope->plan->is_optimized && op->results.count == 1 && tracking->results[0] != 0)
+        cv_scope_find(scope, op->results.at[0])->has_number_in_rows =
+            cv_leaves_number_in_rows(call, tracking->operands);
 }
 
 void cv_track_end(cv_tracking *tracking, const cv_op *op) {

@@ -3,6 +3,7 @@
 #define CV_KERNELS_KERNEL_H
 
 #include "graph/graph.h"
+#include "kernels/range.h"
 #include "kernels/tensor.h"
 
 typedef struct cv_ctx cv_ctx;
@@ -14,13 +15,20 @@ typedef struct cv_call {
     cv_tensor **results;        /* at first NULL; the caller releases them, even on failure */
 
     /* Runs a region of the op in `ctx`. The arguments are borrowed, and have the visibilities that
-     * the region declares. The caller releases the results, at first NULL, even on failure. */
+     * the region declares. The caller releases the results, at first NULL, even on failure. A
+     * loop's body alone takes its arguments, which are the call's results, and leaves NULL. */
     cv_status (*run_region)(const struct cv_call *call, cv_ctx *ctx, size_t region,
                             cv_tensor *const *arguments, cv_tensor **results);
     void *executor;
 
     /* A secret operand may hold an infinity or the like, so a body that adds must really run. */
     bool has_extremes;
+
+    /* What the optimiser adds; all 0 without it. */
+    const cv_tensor *spent; /* an operand that no later op reads; parties may differ in it */
+    const cv_range *ranges; /* of each operand, for an op that orders or widens integers */
+    double factor;          /* by which a fixed-point product is to be multiplied */
+    const int64_t *weights; /* for cv_shared_combination */
 } cv_call;
 
 /* Runs in a fiber. Where the op is private, only its owner calls the kernel. */

@@ -115,6 +115,19 @@ bool cv_tensor_is_dense(const cv_tensor *tensor) {
     return (axes.count == 1 && axes.strides[0] == 1) || cv_type_count(&tensor->type) == 0;
 }
 
+bool cv_tensor_is_sole(const cv_tensor *tensor) {
+    const cv_storage *storage = tensor->storage;
+    size_t size = cv_type_count(&tensor->type) * tensor->layout.element_size;
+    return tensor->references == 1 && storage != NULL && storage->references == 1 &&
+           !storage->is_borrowed && storage->size == size * tensor->layout.planes &&
+           tensor->plane[0] == storage->data && cv_tensor_is_dense(tensor);
+}
+
+cv_status cv_tensor_take_over(const cv_tensor *tensor, cv_tensor **out) {
+    tensor->storage->has_fingerprint = false;
+    return cv_tensor_alias(tensor, out);
+}
+
 bool cv_tensor_is_splat(const cv_tensor *tensor) {
     for (unsigned axis = 0; axis < tensor->type.rank; axis++) {
         int64_t size = tensor->type.dims[axis];
@@ -190,6 +203,22 @@ static void copy_row(uint8_t *out, const uint8_t *in, int64_t stride, size_t cou
         copy_strided(out, in, stride, count, size);
 }
 
+enum { BAND = 8 };
+
+/* Rows of a transpose go BAND at a time, so that each cache line is fetched once. */
+static bool copy_band(uint8_t *restrict out, const uint8_t *restrict in, const position *at,
+                      size_t count, size_t size) {
+    size_t length = at->axes.sizes[0];
+    int64_t stride = at->axes.strides[0];
+    if (size != 8 || stride < BAND || at->axes.count < 2 || at->axes.strides[1] != 1 ||
+        at->index[0] > 0 || at->index[1] + BAND > at->axes.sizes[1] || count < BAND * length)
+        return false;
+    for (size_t i = 0; i < length; i++, in += 8 * stride)
+        for (size_t row = 0; row < BAND; row++)
+            memcpy(out + 8 * (row * length + i), in + 8 * row, 8);
+    return true;
+}
+
 void cv_tensor_gather(const cv_tensor *tensor, unsigned plane, size_t start, size_t count,
                       void *out) {
     size_t size = tensor->layout.element_size;
@@ -203,7 +232,14 @@ void cv_tensor_gather(const cv_tensor *tensor, unsigned plane, size_t start, siz
     seek(tensor, start, &at);
     for (uint8_t *to = out; count > 0; next_row(&at)) {
         size_t length = CV_MIN(count, at.axes.sizes[0] - at.index[0]);
-        copy_row(to, element_at(tensor, plane, &at), at.axes.strides[0], length, size);
+        const uint8_t *from = element_at(tensor, plane, &at);
+        if (copy_band(to, from, &at, count, size)) {
+            at.index[1] += BAND - 1;
+            at.row += BAND - 1;
+            length *= BAND;
+        } else {
+            copy_row(to, from, at.axes.strides[0], length, size);
+        }
         to += length * size;
         count -= length;
     }

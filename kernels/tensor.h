@@ -67,6 +67,12 @@ void cv_tensor_merge_axes(const cv_tensor *tensor, cv_axes *out);
 /* A new tensor over the same elements, which the caller may rearrange before anyone sees it. */
 cv_status cv_tensor_alias(const cv_tensor *tensor, cv_tensor **out);
 
+/* Whether this one reference is all that leads to its storage, which it covers densely. */
+bool cv_tensor_is_sole(const cv_tensor *tensor);
+
+/* A new tensor over a sole one's elements, which the caller may overwrite. */
+cv_status cv_tensor_take_over(const cv_tensor *tensor, cv_tensor **out);
+
 /* Whether its elements lie row-major without gaps or repeats. */
 bool cv_tensor_is_dense(const cv_tensor *tensor);
 

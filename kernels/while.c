@@ -21,7 +21,15 @@ static cv_status carry_value(cv_ctx *ctx, void *argument, size_t index, size_t c
                       carried);
 }
 
+/* Only values that change their visibility need forks. */
 static cv_status carry(const cv_call *call, cv_tensor *const *source) {
+    cv_values values = call->op->results;
+    size_t same = 0;
+    for (; same < values.count && source[same]->layout.visibility == values.at[same]->visibility;
+         same++)
+        call->results[same] = cv_tensor_retain(source[same]);
+    if (same == values.count)
+        return CV_OK;
     return cv_for_tiles(call->ctx, call->op->results.count, 1, carry_value, &(loop){call, source});
 }
 

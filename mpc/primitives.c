@@ -89,6 +89,11 @@ cv_status cv_scale(cv_ctx *ctx, cv_share x, const double *factors, cv_share out)
     return cv_ctx_rewind(ctx, mark, protocol(ctx)->scale(ctx, x, factors, out));
 }
 
+cv_status cv_scale_partial(cv_ctx *ctx, cv_partial sum, double factor, cv_share out) {
+    void *mark = cv_ctx_mark(ctx);
+    return cv_ctx_rewind(ctx, mark, protocol(ctx)->scale_partial(ctx, sum, factor, out));
+}
+
 cv_status cv_addends(cv_ctx *ctx, cv_share x, unsigned low, unsigned high, cv_share a, cv_share b) {
     void *mark = cv_ctx_mark(ctx);
     return cv_ctx_rewind(ctx, mark, protocol(ctx)->addends(ctx, x, low, high, a, b));

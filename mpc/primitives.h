@@ -31,7 +31,8 @@ cv_status cv_addends(cv_ctx *ctx, cv_share x, unsigned low, unsigned high, cv_sh
 cv_status cv_bit_to_ring(cv_ctx *ctx, cv_share bits, cv_share out);
 cv_status cv_bit_to_low_bits(cv_ctx *ctx, cv_share bits, unsigned width, cv_share out);
 
-/* Only for a protocol that has it. */
+/* Only for a protocol that has them. */
+cv_status cv_scale_partial(cv_ctx *ctx, cv_partial sum, double factor, cv_share out);
 cv_status cv_permute(cv_ctx *ctx, size_t length, cv_column destinations, const cv_column *columns,
                      size_t count);
 

@@ -73,6 +73,9 @@ struct cv_protocol {
     cv_status (*truncate)(cv_ctx *ctx, cv_share x, unsigned shift, cv_share out);
     cv_status (*scale)(cv_ctx *ctx, cv_share x, const double *factors, cv_share out);
 
+    /* The sum times any factor, in the rounds of truncate_partial; or NULL. */
+    cv_status (*scale_partial)(cv_ctx *ctx, cv_partial sum, double factor, cv_share out);
+
     /* Bits [low, high) of two words whose sum is x, as Boolean shares of high − low rows. */
     cv_status (*addends)(cv_ctx *ctx, cv_share x, unsigned low, unsigned high, cv_share a,
                          cv_share b);

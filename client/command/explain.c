@@ -10,6 +10,7 @@
 #include "client/job.h"
 #include "client/parcel.h"
 #include "client/profile/forecast.h"
+#include "executor/sharing.h"
 #include "graph/visibility.h"
 
 static const char help[] =
@@ -44,7 +45,7 @@ typedef struct inquiry {
     covey_program *program;
     covey_tensor **tensors; /* for each argument, or NULL */
     covey_job *job;         /* which checks those and rounds them to their types */
-    cv_graph *graph;
+    cv_graph *graph, *rewritten;
     cv_forecast_setup setup;
     cv_forecast forecast;
     cv_bytes text;
@@ -221,6 +222,11 @@ static cv_status save_stats(const inquiry *self) {
 }
 
 static cv_status answer(inquiry *self) {
+    /* The drawing shows the ops that the parties run. */
+    if (cv_job_is_optimized(&self->setup.options))
+        CV_TRY(cv_share_once(self->graph, &self->rewritten));
+    if (self->rewritten != NULL)
+        self->setup.graph = self->rewritten;
     CV_TRY(cv_annotate(cv_forecast_make(&self->setup, &self->forecast), "on made-up inputs"));
     if (self->as_dot)
         CV_TRY(cv_forecast_draw(&self->forecast, &self->setup, &self->text));
@@ -243,6 +249,7 @@ static cv_status explain(cv_words words) {
     for (size_t k = 0; self.tensors != NULL && k < self.program->argument_count; k++)
         covey_tensor_free(self.tensors[k]);
     covey_program_free(self.program);
+    cv_graph_free(self.rewritten);
     cv_graph_free(self.graph);
     cv_bytes_free(&self.text);
     cv_arena_free(&self.forecast.arena);

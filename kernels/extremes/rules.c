@@ -242,6 +242,8 @@ static cv_extremes through_moves(const cv_call *call, const cv_extremes *operand
     case CV_OP_ABS:
         return all != 0 ? (all & ~CV_MAY_BE_LOW) | CV_MAY_BE_HIGH : 0;
     case CV_OP_SELECT:
+        if (call->ranges != NULL && call->ranges[0].low == call->ranges[0].high)
+            return operands[call->ranges[0].low == 1 ? 1 : 2];
         return selected(call->operands[0], operands[1], operands[2]);
     default:
         return all;

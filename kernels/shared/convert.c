@@ -71,8 +71,12 @@ static cv_status to_word(const cv_tile *tile, cv_share x, unsigned bits, cv_shar
     unsigned own_bits = cv_dtype_bits(operand->type.dtype);
     if (kind == CV_KIND_BOOL)
         return cv_bit_to_ring(tile->ctx, x, out);
-    if (own_bits < bits && !cv_is_extended(operand))
-        return cv_extend(tile->ctx, x, own_bits, kind == CV_KIND_SIGNED, out);
+    if (own_bits < bits && !cv_is_extended(operand)) {
+        const cv_range *range = tile->call->ranges;
+        unsigned needed = range != NULL ? cv_signed_bits(*range) : own_bits;
+        return cv_extend(tile->ctx, x, CV_MIN(needed, own_bits),
+                         needed < own_bits || kind == CV_KIND_SIGNED, out);
+    }
     cv_share_copy(x, out);
     return CV_OK;
 }

@@ -6,6 +6,7 @@
 #include "kernels/contraction.h"
 #include "kernels/shared/factors.h"
 #include "kernels/shared/promote.h"
+#include "kernels/shared/scaling.h"
 #include "kernels/shared/shared.h"
 #include "kernels/shared/tile.h"
 #include "kernels/view.h"
@@ -104,7 +105,7 @@ static cv_status reduce_tile(cv_ctx *ctx, void *argument, size_t start, size_t c
     cv_partial products = cv_partial_slice(work->products, start, count);
     cv_share out = cv_share_slice(work->out, start, count);
     if (products.is_for_truncation)
-        return cv_truncate_partial(ctx, products, cv_ctx_scheme(ctx)->fraction_bits, out);
+        return cv_truncate_scaled(ctx, products, work->call->factor, out);
     return cv_reduce(ctx, products, sum_bits(work->call->op), out);
 }
 

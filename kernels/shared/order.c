@@ -10,6 +10,12 @@ static cv_dtype operand_dtype(const cv_tile *tile) {
     return tile->operands[0]->type.dtype;
 }
 
+/* The bits that the difference of operands 0 and 1 is proven to fit, or more than any type has. */
+static unsigned proven_bits(const cv_tile *tile) {
+    const cv_range *ranges = tile->call != NULL ? tile->call->ranges : NULL;
+    return ranges != NULL ? cv_difference_bits(ranges[0], ranges[1]) : UINT8_MAX;
+}
+
 /* One side of a comparison. */
 typedef struct side {
     cv_share share;
@@ -61,6 +67,8 @@ static cv_status less(const cv_tile *tile, side x, side y, cv_share out) {
         return cv_times_bit(ctx, y.share, difference, out);
     if (kind == CV_KIND_FLOAT)
         return cv_sign(ctx, difference, 0, bits, out);
+    if (proven_bits(tile) <= bits)
+        return cv_sign(ctx, difference, 0, proven_bits(tile), out);
     if (bits < difference.ring->bits && x.is_extended && y.is_extended)
         return cv_sign(ctx, difference, 0, bits + 1, out);
     if (x.words != NULL || y.words != NULL)
@@ -85,7 +93,8 @@ static cv_status equal(const cv_tile *tile, cv_share x, cv_share y, cv_share out
     cv_share difference;
     CV_TRY(cv_share_new(ctx, x.ring, x.count, &difference));
     cv_share_subtract(x, y, difference);
-    return cv_is_zero(ctx, difference, cv_value_bits(cv_ctx_scheme(ctx), operand_dtype(tile)), out);
+    unsigned bits = cv_value_bits(cv_ctx_scheme(ctx), operand_dtype(tile));
+    return cv_is_zero(ctx, difference, CV_MIN(bits, proven_bits(tile)), out);
 }
 
 /* JAX asks x != x to find NaN, which no secret is. */

@@ -34,4 +34,7 @@ cv_status cv_shared_dot_general(const cv_call *call);
 /* A reduce whose body only adds, of any type but i1. It sends nothing for a secret operand. */
 cv_status cv_shared_sum(const cv_call *call);
 
+/* The same with a secret `x` for the operand; the axes that go may have other sizes. */
+cv_status cv_sum_axes(const cv_call *call, cv_tensor *x, cv_tensor *initial, cv_tensor **out);
+
 #endif

@@ -36,16 +36,21 @@ static cv_status add_columns(const cv_tile *tile, cv_share out) {
     return CV_OK;
 }
 
-/* `held` takes the shared operand and its matrix. */
-static cv_status sum(const cv_call *call, cv_tensor *held[2]) {
-    CV_TRY(cv_promote(call->ctx, call->operands[0], CV_SECRET, &held[0]));
-    CV_TRY(cv_reduce_operand(call->op, held[0], &held[1]));
-    return cv_map_tiles(call->ctx, (cv_tensor *[]){held[1], call->operands[1]},
-                        &call->op->results.at[0]->type, (cv_tiled){.kernel = add_columns},
-                        &call->results[0]);
+cv_status cv_sum_axes(const cv_call *call, cv_tensor *x, cv_tensor *initial, cv_tensor **out) {
+    cv_tensor *matrix = NULL;
+    CV_TRY(cv_reduce_operand(call->op, x, &matrix));
+    return cv_tensors_release(&matrix, 1,
+                              cv_map_tiles(call->ctx, (cv_tensor *[]){matrix, initial},
+                                           &call->op->results.at[0]->type,
+                                           (cv_tiled){.kernel = add_columns}, out));
+}
+
+static cv_status sum(const cv_call *call, cv_tensor **shared) {
+    CV_TRY(cv_promote(call->ctx, call->operands[0], CV_SECRET, shared));
+    return cv_sum_axes(call, *shared, call->operands[1], call->results);
 }
 
 cv_status cv_shared_sum(const cv_call *call) {
-    cv_tensor *held[2] = {NULL};
-    return cv_tensors_release(held, CV_COUNT(held), sum(call, held));
+    cv_tensor *shared = NULL;
+    return cv_tensors_release(&shared, 1, sum(call, &shared));
 }

@@ -3,6 +3,8 @@
 #include "graph/number.h"
 #include "runtime/bitslice.h"
 
+enum { WORTH_A_COPY = 1 << 21 }; /* elements */
+
 cv_status cv_tile_plane(const cv_tile *tile, size_t operand, unsigned plane, const uint8_t **out) {
     const cv_tensor *x = tile->operands[operand];
     *out = cv_tensor_run(x, plane, tile->start, tile->count);
@@ -119,13 +121,25 @@ cv_share cv_share_of(const cv_scheme *scheme, const cv_tensor *x) {
 typedef struct mapping {
     cv_tensor *const *operands;
     cv_tiled how;
+    const cv_call *call;
     cv_share result;
+    bool overwrites; /* the result lies where an operand does */
 } mapping;
+
+static cv_status map_aside(const mapping *map, const cv_tile *tile, cv_share out) {
+    cv_share aside;
+    CV_TRY(cv_share_new(tile->ctx, out.ring, out.count, &aside));
+    CV_TRY(map->how.kernel(tile, aside));
+    cv_share_copy(aside, out);
+    return CV_OK;
+}
 
 static cv_status map_tile(cv_ctx *ctx, void *argument, size_t start, size_t count) {
     const mapping *map = argument;
-    cv_tile tile = {ctx, map->operands, ctx->op, start, count, map->how.argument};
+    cv_tile tile = {ctx, map->operands, ctx->op, start, count, map->how.argument, map->call};
     cv_share out = cv_share_slice(map->result, start, count), row;
+    if (map->overwrites && !map->how.works_in_place)
+        return map_aside(map, &tile, out);
     if (out.ring != &cv_boolean_ring)
         return map->how.kernel(&tile, out);
     CV_TRY(cv_rows_new(ctx, 1, count, &row));
@@ -135,16 +149,30 @@ static cv_status map_tile(cv_ctx *ctx, void *argument, size_t start, size_t coun
     return CV_OK;
 }
 
+static cv_status map_into(cv_ctx *ctx, mapping map, const cv_type *type, cv_tensor **out) {
+    const cv_scheme *scheme = cv_ctx_scheme(ctx);
+    CV_TRY(map.overwrites ? cv_tensor_take_over(map.call->spent, out)
+                          : cv_tensor_new(type, cv_secret_layout(scheme, type->dtype), out));
+    (*out)->is_extended = map.how.is_extended;
+    map.result = cv_share_of(scheme, *out);
+    return cv_for_tiles(ctx, map.result.count, map.how.tile != 0 ? map.how.tile : CV_TILE, map_tile,
+                        &map);
+}
+
 cv_status cv_map_tiles(cv_ctx *ctx, cv_tensor *const *operands, const cv_type *type, cv_tiled how,
                        cv_tensor **out) {
-    const cv_scheme *scheme = cv_ctx_scheme(ctx);
-    CV_TRY(cv_tensor_new(type, cv_secret_layout(scheme, type->dtype), out));
-    (*out)->is_extended = how.is_extended;
-    mapping map = {operands, how, cv_share_of(scheme, *out)};
-    return cv_for_tiles(ctx, map.result.count, how.tile != 0 ? how.tile : CV_TILE, map_tile, &map);
+    return map_into(ctx, (mapping){operands, .how = how}, type, out);
+}
+
+/* A kernel that must work aside pays a copy, which only the memory of a large tensor is worth. */
+static bool can_overwrite(const cv_tensor *x, const cv_type *type, cv_tiled how) {
+    return x != NULL && x->layout.visibility == CV_SECRET && type->dtype != CV_I1 &&
+           (how.works_in_place || cv_type_count(type) >= WORTH_A_COPY) &&
+           cv_type_equal(&x->type, type) && cv_tensor_is_sole(x);
 }
 
 cv_status cv_map_op(const cv_call *call, cv_tiled how) {
     cv_type type = cv_elementwise_type(call);
-    return cv_map_tiles(call->ctx, call->operands, &type, how, &call->results[0]);
+    mapping map = {call->operands, how, call, .overwrites = can_overwrite(call->spent, &type, how)};
+    return map_into(call->ctx, map, &type, &call->results[0]);
 }

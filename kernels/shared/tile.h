@@ -15,6 +15,7 @@ typedef struct cv_tile {
     const cv_op *op;
     size_t start, count;
     const void *argument; /* from cv_tiled */
+    const cv_call *call;  /* under cv_map_op; otherwise NULL */
 } cv_tile;
 
 /* An operand of any visibility as a share; one row if it is an i1. A private one costs a round. */
@@ -45,6 +46,7 @@ typedef struct cv_tiled {
     bool is_extended; /* of the result */
     size_t tile;      /* 0 for CV_TILE */
     const void *argument;
+    bool works_in_place; /* `out` may be an operand's own share */
 } cv_tiled;
 
 /* Makes a secret tensor by running the kernel on each tile. The caller releases `*out`, even on
@@ -52,7 +54,7 @@ typedef struct cv_tiled {
 cv_status cv_map_tiles(cv_ctx *ctx, cv_tensor *const *operands, const cv_type *type, cv_tiled how,
                        cv_tensor **out);
 
-/* The same for the result of an element-wise op. */
+/* The same for the result of an element-wise op, which takes the storage of a spent operand. */
 cv_status cv_map_op(const cv_call *call, cv_tiled how);
 
 /* The planes of a dense secret tensor, a word an element. */

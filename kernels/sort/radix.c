@@ -36,12 +36,14 @@ typedef struct radix {
     cv_share has, goes;
 } radix;
 
-/* A float's word is less than 2^(k−2) in size. */
+/* A float's word is less than 2^(k−2) in size. An integer may be proven to need fewer bits
+ * than its type has, and then counts as signed. */
 static unsigned width_of(const cv_sort_table *table, cv_sort_key key) {
     cv_dtype dtype = table->columns[key.operand]->type.dtype;
     if (cv_dtype_kind(dtype) == CV_KIND_FLOAT)
         return cv_ctx_scheme(table->call->ctx)->ring->bits - 1;
-    return cv_dtype_bits(dtype);
+    const cv_range *ranges = table->call->ranges;
+    return CV_MIN(cv_dtype_bits(dtype), ranges != NULL ? cv_signed_bits(ranges[key.operand]) : 64);
 }
 
 /* Of the keys from `first` on. */
@@ -83,7 +85,8 @@ static cv_status split_key(cv_ctx *ctx, void *argument, size_t index, size_t one
         cv_share_copy(x, rows);
     else
         CV_TRY(cv_to_bits(ctx, x, bits, rows));
-    if (kind == CV_KIND_SIGNED || kind == CV_KIND_FLOAT)
+    if (kind == CV_KIND_SIGNED || kind == CV_KIND_FLOAT ||
+        bits < cv_dtype_bits(table->columns[key.operand]->type.dtype))
         CV_TRY(cv_invert(ctx, rows_at(rows, tile->count, bits - 1, 1)));
     return key.is_descending ? cv_invert(ctx, rows) : CV_OK;
 }

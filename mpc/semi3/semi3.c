@@ -20,6 +20,7 @@ const cv_protocol cv_semi3 = {
     .truncate_partial = cv_semi3_truncate_partial,
     .truncate = cv_semi3_truncate,
     .scale = cv_semi3_scale,
+    .scale_partial = cv_semi3_scale_partial,
     .addends = cv_semi3_addends,
     .bit_to_ring = cv_semi3_bit_to_ring,
     .sign = cv_semi3_sign,

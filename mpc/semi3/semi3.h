@@ -68,6 +68,7 @@ cv_status cv_semi3_add_share(cv_ctx *ctx, cv_partial sum, cv_share x);
 cv_status cv_semi3_reduce(cv_ctx *ctx, cv_partial sum, unsigned bits, cv_share out);
 cv_status cv_semi3_truncate_partial(cv_ctx *ctx, cv_partial sum, unsigned shift, cv_share out);
 cv_status cv_semi3_truncate(cv_ctx *ctx, cv_share x, unsigned shift, cv_share out);
+cv_status cv_semi3_scale_partial(cv_ctx *ctx, cv_partial sum, double factor, cv_share out);
 cv_status cv_semi3_scale(cv_ctx *ctx, cv_share x, const double *factors, cv_share out);
 cv_status cv_semi3_addends(cv_ctx *ctx, cv_share x, unsigned low, unsigned high, cv_share a,
                            cv_share b);

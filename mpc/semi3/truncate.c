@@ -73,16 +73,22 @@ cv_status cv_semi3_truncate(cv_ctx *ctx, cv_share x, unsigned shift, cv_share ou
     return divide(ctx, known, shift, out);
 }
 
-/* 2 / 31 for a shift of 18, which must be at most k − 3. Parties 1 and 2 mask their words, which
- * gives c, and the dealer takes its own from the mask, which gives ρ. */
-cv_status cv_semi3_truncate_partial(cv_ctx *ctx, cv_partial sum, unsigned shift, cv_share out) {
+/* Leaves c or ρ of twice the sum in part 0. Parties 1 and 2 mask their words, which gives c, and
+ * the dealer takes its own from the mask, which gives ρ. */
+static cv_status mask_sum(cv_ctx *ctx, cv_partial sum, cv_share out) {
     uint8_t *known = out.part[0];
     CV_TRY(cv_semi3_remask(ctx, sum.terms.part[0], out.ring->bits, out));
     if (cv_is_dealer(ctx)) {
         cv_ring_add(out.ring, known, out.part[0], out.part[1], out.count);
         cv_ring_subtract(out.ring, known, known, sum.terms.part[0], out.count);
     }
-    return divide(ctx, known, shift + 1, out);
+    return CV_OK;
+}
+
+/* 2 / 31 for a shift of 18, which must be at most k − 3. */
+cv_status cv_semi3_truncate_partial(cv_ctx *ctx, cv_partial sum, unsigned shift, cv_share out) {
+    CV_TRY(mask_sum(ctx, sum, out));
+    return divide(ctx, out.part[0], shift + 1, out);
 }
 
 /* The dealer's term of z·factor for a = 1, and what a = 0 changes in it. */
@@ -102,27 +108,45 @@ static cv_status deal_scaled_mask(cv_ctx *ctx, cv_share x, uint8_t *rho, const d
     return cv_semi3_deal(ctx, ring, x.count, ring->bits, wrapped, change);
 }
 
-/* 1 / 32. The terms are multiplied by the factor in wide arithmetic, so that it keeps all its
+/* The terms are multiplied by the factor in wide arithmetic, so that it keeps all its
  * 53 bits while x may use the whole range. The dealer does not know a, and so deals for both. */
-cv_status cv_semi3_scale(cv_ctx *ctx, cv_share x, const double *factors, cv_share out) {
-    const cv_ring *ring = x.ring;
+static cv_status scale(cv_ctx *ctx, uint8_t *known, const double *factors, cv_share out) {
+    const cv_ring *ring = out.ring;
     cv_halves plain, change;
-    uint8_t *known;
-    CV_TRY(dither(ctx, x, &known));
-    CV_TRY(deal_scaled_mask(ctx, x, known, factors, &plain, &change));
+    CV_TRY(deal_scaled_mask(ctx, out, known, factors, &plain, &change));
     if (cv_is_dealer(ctx))
         return cv_semi3_remask(ctx, NULL, ring->bits, out);
     uint8_t *shifted = out.part[0], *term = out.part[1], *sum = change.own;
-    cv_ring_add_word(ring, shifted, known, quarter_of(ring), x.count);
-    cv_ring_unless_top(ring, sum, shifted, change.own, x.count);
-    cv_ring_add(ring, sum, sum, plain.own, x.count);
-    cv_ring_negate(ring, sum, sum, x.count);
+    cv_ring_add_word(ring, shifted, known, quarter_of(ring), out.count);
+    cv_ring_unless_top(ring, sum, shifted, change.own, out.count);
+    cv_ring_add(ring, sum, sum, plain.own, out.count);
+    cv_ring_negate(ring, sum, sum, out.count);
     if (cv_ctx_party(ctx) == 1) {
         /* c' − 2^(k−2) is c, and negative where adding the quarter carried out. */
-        cv_ring_shift_right(ring, term, known, ring->bits - 1, x.count);
-        cv_ring_unless_top(ring, term, shifted, term, x.count);
-        cv_ring_scale(ring, term, known, term, factors, x.count);
-        cv_ring_add(ring, sum, sum, term, x.count);
+        cv_ring_shift_right(ring, term, known, ring->bits - 1, out.count);
+        cv_ring_unless_top(ring, term, shifted, term, out.count);
+        cv_ring_scale(ring, term, known, term, factors, out.count);
+        cv_ring_add(ring, sum, sum, term, out.count);
     }
     return cv_semi3_remask(ctx, sum, ring->bits, out);
+}
+
+/* 1 / 32 */
+cv_status cv_semi3_scale(cv_ctx *ctx, cv_share x, const double *factors, cv_share out) {
+    uint8_t *known;
+    CV_TRY(dither(ctx, x, &known));
+    return scale(ctx, known, factors, out);
+}
+
+/* 2 / 48. The sum's mask is fresh, and so needs no dither. */
+cv_status cv_semi3_scale_partial(cv_ctx *ctx, cv_partial sum, double factor, cv_share out) {
+    cv_share masked;
+    uint8_t *room;
+    CV_TRY(cv_share_new(ctx, out.ring, out.count, &masked));
+    CV_TRY(cv_ctx_alloc(ctx, out.count * sizeof(double), &room));
+    double *halves = (double *)room;
+    for (size_t i = 0; i < out.count; i++)
+        halves[i] = factor / 2;
+    CV_TRY(mask_sum(ctx, sum, masked));
+    return scale(ctx, masked.part[0], halves, out);
 }

@@ -1,5 +1,5 @@
-/* Random programs give the same results on secret and private inputs as on public ones. Set
- * COVEY_TEST_PROGRAMS to run more of them. */
+/* Random programs give the same results on secret and private inputs as on public ones, and
+ * with the executor's rewrites as without. Set COVEY_TEST_PROGRAMS to run more of them. */
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
@@ -122,10 +122,14 @@ static void execute_and_store(trial *run) {
     run->shared.store = NULL;
 }
 
+static long programs_to_run(void) {
+    const char *setting = getenv("COVEY_TEST_PROGRAMS");
+    return setting != NULL ? strtol(setting, NULL, 10) : 300;
+}
+
 static void secret_execution_agrees_with_public(void **state) {
     (void)state;
-    const char *setting = getenv("COVEY_TEST_PROGRAMS");
-    for (long left = setting != NULL ? strtol(setting, NULL, 10) : 300; left > 0; left--) {
+    for (long left = programs_to_run(); left > 0; left--) {
         trial run = {.shared.options = random_options()};
         run.program = cv_random_program_new(run.shared.options.fraction_bits);
         execute(&run, &run.clear, true);
@@ -141,7 +145,26 @@ static void secret_execution_agrees_with_public(void **state) {
     }
 }
 
+static void optimized_execution_agrees_with_unoptimized(void **state) {
+    (void)state;
+    for (long left = programs_to_run(); left > 0; left--) {
+        trial run = {.shared.options = random_options()};
+        run.shared.options.protocol = "semi3";
+        run.program = cv_random_program_new(run.shared.options.fraction_bits);
+        run.clear.options = run.shared.options;
+        run.clear.options.no_optimize = true;
+        execute(&run, &run.shared, false);
+        assert_ok(cv_sim_run(&run.clear, (const char *)run.program->body.data, run.inputs));
+        compare_results(&run);
+        cv_sim_free(&run.clear);
+        cv_sim_free(&run.shared);
+        cv_random_program_free(run.program);
+    }
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(secret_execution_agrees_with_public)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(secret_execution_agrees_with_public),
+        cmocka_unit_test(optimized_execution_agrees_with_unoptimized)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
