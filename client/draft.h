@@ -5,6 +5,7 @@
 #include "client/program.h"
 #include "covey/v1/job.pb-c.h"
 #include "executor/options.h"
+#include "graph/lanes.h"
 
 /* Such as CV_ASKS_TO(PUT). */
 #define CV_ASKS_TO(kind) COVEY__V1__JOB_REQUEST__KIND__KIND_##kind
@@ -26,6 +27,7 @@ typedef struct cv_draft {
     size_t input_count, store_count, recipient_count;
     const char *purpose, *after, *id; /* as the caller wrote them, or NULL */
     cv_job_options options;
+    cv_lanes lanes; /* counted at each submission */
     unsigned seconds;
     bool with_derived;
 } cv_draft;

@@ -4,6 +4,7 @@
 
 #include "client/caller.h"
 #include "executor/options_message.h"
+#include "graph/type_message.h"
 
 enum { MOST_PAGES = 64 };
 
@@ -14,6 +15,7 @@ typedef struct search {
     const char *name;
     bool has_writer;
     const Covey__V1__JobOptions *found; /* NULL unless the value is a secret */
+    const Covey__V1__GraphType *type;   /* NULL unless there is such a value */
 } search;
 
 static bool is_secret(const Covey__V1__Visibility *visibility) {
@@ -35,6 +37,7 @@ static cv_status look_at_value(search *s, bool *out_may_change) {
     if (list->n_values == 0 || list->values[0]->version == NULL)
         return CV_OK;
     const Covey__V1__Version *version = list->values[0]->version;
+    s->type = version->type;
     s->found = is_secret(version->visibility) ? version->options : NULL;
     *out_may_change = list->values[0]->next_writer.len > 0 || s->draft->after != NULL;
     return CV_OK;
@@ -61,6 +64,7 @@ static void look_at_job(search *s, const Covey__V1__JobInfo *job) {
     for (size_t k = 0; k < request->n_stores; k++) {
         if (strcmp(request->stores[k], s->name) == 0) {
             s->has_writer = true;
+            s->type = k < terms->manifest->n_results ? terms->manifest->results[k] : NULL;
             s->found = stores_secrets ? request->options : NULL;
         }
     }
@@ -123,6 +127,22 @@ cv_status cv_inherit_options(covey_cluster *cluster, const cv_draft *draft, cv_j
         return CV_OK;
     cv_arena arena = {0};
     cv_status status = inherit(cluster, draft, &arena, out);
+    cv_arena_free(&arena);
+    return status;
+}
+
+static cv_status find_type(search *s, cv_type *out) {
+    cv_status status = look_up(s);
+    CV_TRY(status == CV_ERR_IO ? CV_ERR_PEER : status);
+    CV_REQUIRE(s->type != NULL, CV_ERR_INPUT,
+               "there is no stored value @%s; `covey ls` lists those that there are", s->name);
+    return cv_type_read(s->type, out);
+}
+
+cv_status cv_stored_type(covey_cluster *cluster, const cv_draft *draft, const char *name,
+                         cv_type *out) {
+    cv_arena arena = {0};
+    cv_status status = find_type(&(search){cluster, draft, &arena, .name = name}, out);
     cv_arena_free(&arena);
     return status;
 }

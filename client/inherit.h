@@ -1,4 +1,4 @@
-/* The options that a job takes over from the stored secrets that it reads. */
+/* What a job takes over from the stored values that it reads. */
 #ifndef CV_CLIENT_INHERIT_H
 #define CV_CLIENT_INHERIT_H
 
@@ -9,5 +9,9 @@
  * the first stored secret that it would read. Asks a party only if there may be one. That is no
  * more than a good guess: each daemon refuses a job whose options do not fit its inputs. */
 cv_status cv_inherit_options(covey_cluster *cluster, const cv_draft *draft, cv_job_options *out);
+
+/* The type of the version of a stored value that the job would read, as good a guess. */
+cv_status cv_stored_type(covey_cluster *cluster, const cv_draft *draft, const char *name,
+                         cv_type *out);
 
 #endif

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "client/lanes.h"
 #include "client/npy.h"
 #include "client/parcel.h"
 #include "client/status.h"
@@ -111,11 +112,7 @@ void covey_job_free(covey_job *job) {
 
 /* ---- Inputs and results ---- */
 
-static cv_status check_type(const cv_type *wanted, const cv_type *found) {
-    CV_REQUIRE(cv_shape_equal(wanted, found), CV_ERR_INPUT,
-               "the shape is wrong: the program takes %s, and this is %s; check the order of the "
-               "inputs, or lower the program again for this shape",
-               cv_type_name(wanted).text, cv_type_name(found).text);
+static cv_status check_dtype(const cv_type *wanted, const cv_type *found) {
     bool is_stand_in = wanted->dtype == CV_BF16 && found->dtype == CV_F32;
     CV_REQUIRE(wanted->dtype == found->dtype || is_stand_in, CV_ERR_INPUT,
                "the element type is wrong: the program takes %s, and this is %s; convert it with "
@@ -147,7 +144,8 @@ static cv_status set_input(covey_job *job, size_t index, const char *visibility,
                             .path = tensor->path};
     if (input.visibility == NULL || strcmp(input.visibility, visibility) != 0)
         CV_TRY(copy_visibility(job, visibility, &input.visibility));
-    CV_TRY(check_type(wanted, &tensor->type.inner));
+    CV_TRY(cv_draft_check_shape(&job->draft, index, &tensor->type.inner));
+    CV_TRY(check_dtype(wanted, &tensor->type.inner));
     covey_tensor *rounded = NULL;
     if (wanted->dtype != tensor->type.inner.dtype)
         CV_TRY(cv_converted_tensor(tensor, wanted->dtype, &rounded));
@@ -172,6 +170,30 @@ static cv_status set_stored_input(covey_job *job, size_t index, const char *name
 
 covey_status covey_job_set_stored_input(covey_job *job, size_t index, const char *name) {
     return cv_status_export(cv_argument_annotate(set_stored_input(job, index, name), index, NULL));
+}
+
+static int compare_numbers(const void *a, const void *b) {
+    uint32_t x = *(const uint32_t *)a, y = *(const uint32_t *)b;
+    return (x > y) - (x < y);
+}
+
+static cv_status set_lanes(covey_job *job, const size_t *arguments, size_t count) {
+    uint32_t *sorted = cv_arena_alloc(&job->arena, count, sizeof *sorted);
+    CV_REQUIRE_MEMORY(sorted);
+    for (size_t k = 0; k < count; k++) {
+        CV_TRY(cv_argument_annotate(check_argument(job, arguments[k]), arguments[k], NULL));
+        sorted[k] = (uint32_t)arguments[k];
+    }
+    qsort(sorted, count, sizeof *sorted, compare_numbers);
+    for (size_t k = 1; k < count; k++)
+        CV_REQUIRE(sorted[k - 1] != sorted[k], CV_ERR_INPUT, "argument %u is named twice",
+                   (unsigned)sorted[k]);
+    job->draft.lanes = (cv_lanes){.arguments = sorted, .argument_count = count};
+    return CV_OK;
+}
+
+covey_status covey_job_set_lanes(covey_job *job, const size_t *arguments, size_t count) {
+    return cv_status_export(set_lanes(job, arguments, count));
 }
 
 static cv_status set_store(covey_job *job, size_t index, const char *name) {

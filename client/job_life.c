@@ -6,6 +6,7 @@
 #include "client/caller.h"
 #include "client/inherit.h"
 #include "client/job.h"
+#include "client/lanes.h"
 #include "client/status.h"
 #include "client/submit.h"
 #include "crypto/random.h"
@@ -129,7 +130,9 @@ static cv_status prepare(errand *e) {
     job->id_text = (cv_id_text){0};
     job->state = COVEY_STATE_UNKNOWN;
     e->parcel = (cv_parcel){.draft = &job->draft, .cluster = &e->cluster->members};
+    CV_TRY(cv_draft_count_lanes(&job->draft));
     CV_TRY(cv_parcel_check(&e->parcel));
+    CV_TRY(cv_draft_ask_lanes(e->cluster, &job->draft));
     cv_job_options options;
     CV_TRY(cv_inherit_options(e->cluster, &job->draft, &options));
     return cv_parcel_split(&e->parcel, &options);

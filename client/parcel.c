@@ -7,7 +7,6 @@
 #include "executor/job.h"
 #include "executor/options_message.h"
 #include "graph/type_message.h"
-#include "graph/visibility.h"
 #include "net/visibility_message.h"
 #include "proto/message.h"
 
@@ -93,7 +92,7 @@ static cv_status check_program(cv_parcel *parcel) {
         who[k] = parcel->arguments[k].visibility;
     const cv_bytes *encoded = &draft->program->encoded;
     CV_TRY(cv_graph_decode(encoded->data, encoded->size, &parcel->graph));
-    CV_TRY(cv_graph_infer_visibility(parcel->graph, who));
+    CV_TRY(cv_graph_widen(parcel->graph, draft->lanes, who));
     return cv_job_check(parcel->graph);
 }
 
@@ -196,6 +195,9 @@ static void copy_choices(const cv_draft *draft, Covey__V1__JobRequest *request) 
     request->n_stores = draft->store_count;
     request->recipients = (char **)draft->recipients;
     request->n_recipients = draft->recipient_count;
+    request->laned = (uint32_t *)draft->lanes.arguments;
+    request->n_laned = draft->lanes.argument_count;
+    request->lanes = draft->lanes.count;
     request->seconds = draft->seconds;
     request->with_derived = draft->with_derived;
     if (draft->purpose != NULL)

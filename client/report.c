@@ -24,7 +24,8 @@ static cv_status copy_name(cv_report *report, const char *name, const char **out
 cv_status cv_report_expect(cv_report *report, const cv_draft *draft) {
     CV_TRY(make_results(report, draft->program->result_count));
     for (size_t k = 0; k < report->result_count; k++) {
-        report->results[k].type = draft->program->results[k];
+        CV_TRY(cv_lanes_result(draft->lanes, k, &draft->program->results[k].inner,
+                               &report->results[k].type.inner));
         if (draft->stores[k][0] != 0)
             CV_TRY(copy_name(report, draft->stores[k], &report->results[k].name));
     }

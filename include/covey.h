@@ -159,6 +159,11 @@ covey_status covey_job_new_hold(const char *name, unsigned seconds, covey_job **
 /* A job that anyone has submitted, by its id or a unique start of it. It cannot be submitted. */
 covey_status covey_job_find(covey_cluster *cluster, const char *id, covey_job **out);
 
+/* Gives lanes to these arguments: their inputs have one more leading axis, of one size for all, and
+ * the program runs once for each entry. Every result gains that axis. Call it before giving those
+ * inputs. With none, when `arguments` may be NULL, the job has no lanes. */
+covey_status covey_job_set_lanes(covey_job *job, const size_t *arguments, size_t count);
+
 /* `visibility` is "secret" (each party gets a share), "public" (all see it) or the name of the one
  * party that sees it. The tensor must have the argument's type, though float32 may stand for
  * bfloat16 and is then rounded. It must outlive the job, or be replaced by another call. */

@@ -36,7 +36,7 @@ static const char help[] =
     "Options:\n"
     "  --to CLIENT,...    who may receive the results\n"
     "  --for CLIENT,...   who may submit the jobs (default: those of --to)\n"
-    "  --uses N           how many jobs may start\n"
+    "  --uses N           how many jobs may start; each lane of a job counts as one\n"
     "  --expires TIME     how long it lasts, such as 90s, 15m, 12h or 30d\n"
     "  --store NAME,...   for each result, the name under which it stays, or - to release it\n"
     "  --purpose TEXT     what it is for, in up to 1024 bytes\n"

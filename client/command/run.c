@@ -1,4 +1,7 @@
 /* covey run and covey submit */
+#include <stdlib.h>
+#include <string.h>
+
 #include "client/command/sitting.h"
 #include "client/parcel.h"
 
@@ -9,6 +12,9 @@
     "  public:FILE          every party sees it\n"                                        \
     "  PARTY:FILE           only that party sees it\n"                                    \
     "  @NAME                a stored value, whose ring and fraction bits become the default\n"
+#define LANES_HELP                                                                              \
+    "  --lanes I,...      these inputs, counted from 0, have one more leading axis: run once\n" \
+    "                     for each entry, in one job, and give every result that axis\n"
 #define STORE_HELP                                                                            \
     "  --store NAME,...   keep the results as shares under these names; give one entry for\n" \
     "                     each result, and - for one to release\n"
@@ -23,8 +29,8 @@ static const char run_help[] =
     "  --cluster FILE     submit to the running daemons that FILE lists. Without it, whatever\n"
     "                     $COVEY_CLUSTER says, throwaway daemons p0, p1 and p2 run here\n"
     "  --identity FILE    your key (default: $COVEY_IDENTITY, or analyst.pem beside\n"
-    "                     the cluster file)\n" CV_DELIVERY_HELP CV_PROFILE_HELP STORE_HELP
-        CV_TO_HELP CV_REQUEST_HELP CV_TIMEOUT_HELP CV_JOB_HELP
+    "                     the cluster file)\n" CV_DELIVERY_HELP CV_PROFILE_HELP LANES_HELP
+        STORE_HELP CV_TO_HELP CV_REQUEST_HELP CV_TIMEOUT_HELP CV_JOB_HELP
     "Of a repeated option, the last wins.\n"
     "\n"
     "Exit status: 0 done, 1 the job failed or the wait ended first, 2 bad usage or input.\n"
@@ -40,7 +46,7 @@ static const char submit_help[] =
     "Hands a job to a cluster, and prints its id once every party has it on disk. The job then\n"
     "needs this client no more. Standard error says whose consent it awaits.\n"
     "\n" INPUT_HELP "\n"
-    "Options:\n" CV_TARGET_HELP STORE_HELP CV_TO_HELP CV_REQUEST_HELP CV_JOB_HELP
+    "Options:\n" CV_TARGET_HELP LANES_HELP STORE_HELP CV_TO_HELP CV_REQUEST_HELP CV_JOB_HELP
     "  --profile          keep a profile for `covey wait --profile FILE`; $COVEY_PROFILE does too\n"
     "\n"
     "Examples:\n"
@@ -71,9 +77,26 @@ static cv_status add_stores(cv_sitting *sitting, const char *text) {
     return CV_OK;
 }
 
+static cv_status add_lanes(cv_sitting *sitting) {
+    cv_words words;
+    CV_TRY(cv_list_read("--lanes", sitting->lanes, &sitting->arena, &words));
+    size_t *arguments = cv_arena_alloc(&sitting->arena, words.count, sizeof *arguments);
+    CV_REQUIRE_MEMORY(arguments);
+    for (size_t k = 0; k < words.count; k++) {
+        size_t digits = strspn(words.at[k], "0123456789");
+        CV_REQUIRE_USAGE(words.at[k][digits] == 0 && digits < 10, sitting->command,
+                         "--lanes takes the numbers of inputs, counted from 0, and not '%s'",
+                         words.at[k]);
+        arguments[k] = strtoul(words.at[k], NULL, 10);
+    }
+    return cv_annotate(cv_status_import(covey_job_set_lanes(sitting->job, arguments, words.count)),
+                       "--lanes");
+}
+
 static cv_status make_job(cv_sitting *sitting, cv_words words, const char *store) {
     CV_TRY(cv_recipe_read(sitting->command, words, &sitting->recipe));
     CV_TRY_PUBLIC(covey_job_new(sitting->recipe.program, &sitting->job));
+    CV_TRY(add_lanes(sitting));
     CV_TRY(add_stores(sitting, store));
     for (size_t k = 0; k < sitting->recipe.input_count; k++)
         CV_TRY(add_input(sitting, k));
@@ -101,6 +124,7 @@ static cv_status run_steps(cv_sitting *sitting, cv_words words) {
         CV_DELIVERY_OPTIONS(&sitting->delivery),
         CV_JOB_OPTIONS(&sitting->options),
         {"--store", .text = &store},
+        {"--lanes", .text = &sitting->lanes},
         {"--to", .text = &sitting->to},
         {"--timeout", .text = &sitting->timeout},
         {"--profile", .text = &sitting->delivery.trace},
@@ -119,11 +143,9 @@ static cv_status run_steps(cv_sitting *sitting, cv_words words) {
 static cv_status submit_steps(cv_sitting *sitting, cv_words words) {
     const char *store = NULL;
     const cv_option options[] = {
-        CV_REQUEST_OPTIONS(sitting),
-        CV_JOB_OPTIONS(&sitting->options),
-        {"--store", .text = &store},
-        {"--to", .text = &sitting->to},
-        {"--profile", .flag = &sitting->options.profile},
+        CV_REQUEST_OPTIONS(sitting),    CV_JOB_OPTIONS(&sitting->options),
+        {"--store", .text = &store},    {"--lanes", .text = &sitting->lanes},
+        {"--to", .text = &sitting->to}, {"--profile", .flag = &sitting->options.profile},
     };
     sitting->options.profile = cv_default_trace() != NULL;
     CV_TRY(cv_options_take(&cv_command_submit, options, CV_COUNT(options), &words));

@@ -14,7 +14,7 @@ typedef struct cv_sitting {
     cv_target target;
     cv_delivery delivery;
     cv_job_options options;
-    const char *to, *purpose, *after, *id, *timeout;
+    const char *to, *purpose, *after, *id, *timeout, *lanes;
     bool no_wait, is_throwaway;
 
     cv_recipe recipe;

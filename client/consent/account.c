@@ -5,6 +5,7 @@
 
 #include "client/consent/listing.h"
 #include "client/consent/phrases.h"
+#include "graph/lanes_message.h"
 
 enum { SMALL_INPUT = 64 /* elements */ };
 
@@ -16,6 +17,8 @@ static const char *recipients_of(cv_page *page, const cv_proposal *job) {
 }
 
 static const char *deed_of(cv_page *page, const cv_proposal *job) {
+    if (CV_KIND_IS(job, COMPUTE) && job->request->lanes > 0)
+        return cv_phrase(page, "run a program %s", cv_say_count(page, job->request->lanes, "time"));
     if (CV_KIND_IS(job, COMPUTE))
         return "run a program";
     if (CV_KIND_IS(job, PUT))
@@ -98,7 +101,16 @@ static void add_inputs(cv_page *page, const cv_exhibit *exhibit) {
             add_stored_input(page, exhibit->job, k);
         else
             add_sent_input(page, exhibit, k);
+        if (cv_lanes_have(cv_lanes_of(request), k))
+            cv_page_add(page, "    It has lanes: each run gets one entry of its first axis.\n");
     }
+    if (request->lanes > 0)
+        cv_page_add(
+            page,
+            "\nThe job has %s. It reveals as much as %s would, and under a\n"
+            "grant it spends as many uses. Each result holds every run's along its first axis.\n",
+            cv_say_count(page, request->lanes, "lane"),
+            cv_say_count(page, request->lanes, "separate job"));
 }
 
 void cv_add_exposure(cv_page *page, const Covey__V1__GraphType *result,

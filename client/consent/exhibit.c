@@ -5,6 +5,7 @@
 #include "client/consent/phrases.h"
 #include "crypto/signature.h"
 #include "graph/codec.h"
+#include "graph/lanes_message.h"
 #include "graph/print.h"
 #include "graph/type_message.h"
 
@@ -70,20 +71,25 @@ static cv_status check_inputs(const cv_exhibit *exhibit) {
     return CV_OK;
 }
 
-static bool has_type(const cv_value *value, const Covey__V1__GraphType *type) {
+static bool is_type(const cv_type *expected, const Covey__V1__GraphType *type) {
     cv_type read;
-    return cv_type_read(type, &read) == CV_OK && cv_type_equal(&read, &value->type);
+    return cv_type_read(type, &read) == CV_OK && cv_type_equal(&read, expected);
 }
 
 static bool fits_terms(const cv_graph *graph, const cv_proposal *job) {
     cv_values arguments = graph->main->arguments, results = graph->main->results;
     bool fits = is_digest(job->manifest->graph_digest, cv_graph_digest(graph)) &&
                 arguments.count == job->request->n_inputs &&
-                results.count == job->manifest->n_results;
+                results.count == job->manifest->n_results &&
+                cv_lanes_check_request(job->request) == CV_OK;
+    cv_lanes lanes = cv_lanes_of(job->request);
+    cv_type type;
     for (size_t k = 0; fits && k < arguments.count; k++)
-        fits = has_type(arguments.at[k], job->request->inputs[k]->type);
+        fits = cv_lanes_argument(lanes, k, &arguments.at[k]->type, &type) == CV_OK &&
+               is_type(&type, job->request->inputs[k]->type);
     for (size_t k = 0; fits && k < results.count; k++)
-        fits = has_type(results.at[k], job->manifest->results[k]);
+        fits = cv_lanes_result(lanes, k, &results.at[k]->type, &type) == CV_OK &&
+               is_type(&type, job->manifest->results[k]);
     return fits;
 }
 

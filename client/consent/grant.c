@@ -77,7 +77,7 @@ void cv_add_grant(cv_page *page, const Covey__V1__GrantInfo *info, const cv_offe
                 "%s lets %s run one program without asking each time,\n"
                 "up to %s and until %s.\n"
                 "A use is spent when a job starts, even if it then fails. Uses left: %" PRIu64
-                ".\n",
+                ".\nA job with lanes runs it once for each lane, and spends a use for each.\n",
                 cv_say_hex(page, info->grant_id), cv_shown_name(page, info->signer),
                 cv_shown_name(page, info->organisation),
                 cv_say_names(page, grant->submitters, grant->n_submitters),

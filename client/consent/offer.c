@@ -3,6 +3,7 @@
 #include "client/consent/grant.h"
 #include "client/consent/phrases.h"
 #include "graph/codec.h"
+#include "graph/lanes_message.h"
 #include "graph/type_message.h"
 
 static cv_status make_blank(size_t arguments, size_t results, cv_arena *arena, cv_offer *out) {
@@ -110,6 +111,36 @@ static cv_status copy_input(const cv_proposal *job, size_t index, cv_offer *offe
     return CV_OK;
 }
 
+static cv_status drop_lane_axis(cv_arena *arena, Covey__V1__GraphType **type) {
+    cv_type one;
+    CV_TRY(cv_type_read(*type, &one));
+    CV_REQUIRE(one.rank > 0, CV_ERR_PEER, "the job's terms lack a lane axis");
+    memmove(one.dims, one.dims + 1, --one.rank * sizeof *one.dims);
+    return cv_type_message(&one, arena, type);
+}
+
+/* A grant is for one lane. It must cover the job, and `--like` must not leave a public input free.
+ */
+static cv_status drop_lanes(const cv_proposal *job, cv_offer *offer) {
+    const Covey__V1__JobRequest *request = job->request;
+    CV_TRY(cv_lanes_check_request(request));
+    for (size_t k = 0; k < request->n_laned; k++) {
+        const Covey__V1__InputSpec *input = request->inputs[request->laned[k]];
+        CV_REQUIRE(input->stored[0] == 0 && input->digest.len == 0, CV_ERR_INPUT,
+                   "job %s has lanes in input %u, and a grant that ties an input down covers no "
+                   "lanes of it; approve the job, or write the grant out with a free input",
+                   cv_id_short(&job->id).text, (unsigned)request->laned[k]);
+        CV_TRY(drop_lane_axis(offer->arena, &offer->arguments[request->laned[k]]));
+    }
+    offer->results = cv_arena_alloc(offer->arena, job->manifest->n_results, sizeof *offer->results);
+    CV_REQUIRE_MEMORY(offer->results);
+    for (size_t k = 0; k < job->manifest->n_results; k++) {
+        offer->results[k] = job->manifest->results[k];
+        CV_TRY(drop_lane_axis(offer->arena, &offer->results[k]));
+    }
+    return CV_OK;
+}
+
 cv_status cv_offer_like(const cv_exhibit *exhibit, cv_arena *arena, cv_offer *out) {
     const cv_proposal *job = exhibit->job;
     const Covey__V1__JobRequest *request = job->request;
@@ -131,7 +162,7 @@ cv_status cv_offer_like(const cv_exhibit *exhibit, cv_arena *arena, cv_offer *ou
     grant->options = request->options;
     grant->recipients = request->recipients;
     grant->n_recipients = request->n_recipients;
-    return CV_OK;
+    return request->lanes > 0 ? drop_lanes(job, out) : CV_OK;
 }
 
 cv_status cv_offer_check(const cv_offer *offer, const char *organisation) {

@@ -41,7 +41,8 @@ static cv_status refuse_for_want_of(cv_step *step, const cv_docket *job, const c
             organisation);
     cv_grant_row grant; /* no other consent lapses */
     CV_TRY(cv_grants_require(step, &old->grant, &grant));
-    const char *lapse = cv_grants_lapse(&grant, step->now.time, old->basis == CV_BASIS_GRANT);
+    const char *lapse = cv_grants_lapse(&grant, step->now.time,
+                                        old->basis == CV_BASIS_GRANT ? cv_grants_price(job) : 0);
     return CV_REFUSE(step, CV_ERR_DENIED,
                      "grant %s of %s is %s; ask for another, or submit the job again for approval",
                      cv_id_short(&grant.id).text, organisation,

@@ -56,7 +56,7 @@ static cv_status try_spent_use(cv_step *step, const cv_docket *job, cv_backer *b
         return CV_OK;
     cv_grant_row grant;
     CV_TRY(cv_grants_require(step, &old->grant, &grant));
-    if (cv_grants_lapse(&grant, step->now.time, false) == NULL)
+    if (cv_grants_lapse(&grant, step->now.time, 0) == NULL)
         *backer = *old;
     return CV_OK;
 }

@@ -32,7 +32,7 @@ static cv_status add_near_miss(cv_step *step, const cv_docket *job, const char *
     char *text = NULL;
     for (size_t i = 0; i < grants.count; i++) {
         const char *mismatch = cv_grants_mismatch(grants.at[i].message, job);
-        const char *lapse = cv_grants_lapse(&grants.at[i], step->now.time, true);
+        const char *lapse = cv_grants_lapse(&grants.at[i], step->now.time, cv_grants_price(job));
         cv_id_text name = cv_id_short(&grants.at[i].id);
         if (mismatch == NULL && lapse != NULL) {
             CV_TRY(

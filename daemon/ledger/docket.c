@@ -81,13 +81,13 @@ cv_status cv_docket_add(cv_step *step, cv_docket *job, unsigned load) {
     CV_TRY(cv_message_pack(&job->terms->base, step->arena, &job->encoded_terms));
     CV_TRY(CV_RUN(step,
                   "INSERT INTO jobs (serial, changed, id, upload, submitter, by_approver, graph,"
-                  " load, follows, submitted, expires, state)"
-                  " VALUES (?1, ?1, ?, ?, ?, ?, ?, ?, ?, ?, ?, 'pending')",
+                  " load, follows, submitted, expires, lanes, state)"
+                  " VALUES (?1, ?1, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 'pending')",
                   cv_number_cell(job->serial), cv_id_cell(&job->id), cv_id_cell(&job->upload),
                   submitter, cv_number_cell(job->by_approver),
                   cv_bytes_cell(job->manifest->graph_digest), cv_number_cell(load),
                   cv_number_cell(job->follows), cv_number_cell(job->submitted),
-                  cv_number_cell(job->expires)));
+                  cv_number_cell(job->expires), cv_number_cell(job->manifest->request->lanes)));
     CV_TRY(CV_RUN(step, "INSERT INTO terms VALUES (?, ?)", cv_number_cell(job->serial),
                   cv_bytes_cell(job->encoded_terms)));
     return CV_RUN(step,

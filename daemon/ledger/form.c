@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "crypto/signature.h"
+#include "graph/lanes_message.h"
 #include "graph/type_message.h"
 
 /* Spelled out, since no locale may change what a ledger takes. */
@@ -169,6 +170,7 @@ static cv_status check_request(const Covey__V1__JobRequest *request) {
     if (writes || request->options != NULL)
         CV_TRY(check_options(request->options));
     CV_TRY(check_inputs(request, writes));
+    CV_TRY(cv_lanes_check_request(request));
     CV_TRY(check_stores(request->stores, request->n_stores));
     CV_TRY(check_sorted_members(request->recipients, request->n_recipients, "recipient"));
     REQUIRE((request->seconds > 0) == (request->kind == CV_KIND_OF_JOB(HOLD)),

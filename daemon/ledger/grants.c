@@ -5,6 +5,7 @@
 
 #include "daemon/ledger/catalogue.h"
 #include "daemon/ledger/names.h"
+#include "graph/lanes_message.h"
 
 cv_status cv_grants_select(cv_step *step, cv_sql sql, cv_grant_rows *out) {
     cv_rows rows;
@@ -68,6 +69,9 @@ static const char *input_mismatch(const Covey__V1__Grant *grant, const cv_docket
         const Covey__V1__InputSpec *input = job->request->inputs[i];
         if (strcmp(granted->stored, input->stored) != 0)
             return "other stored inputs";
+        if (cv_lanes_have(cv_lanes_of(job->request), i) &&
+            (granted->stored[0] != 0 || granted->digest.len > 0))
+            return "lanes only of inputs that the client is free to choose";
         if (input->stored[0] != 0 && !covers_version(granted, *read++))
             return "another version of a stored input";
         if (input->stored[0] == 0 && !covers_fresh(granted, input))
@@ -93,12 +97,18 @@ const char *cv_grants_mismatch(const Covey__V1__Grant *grant, const cv_docket *j
     return input_mismatch(grant, job);
 }
 
-const char *cv_grants_lapse(const cv_grant_row *grant, uint64_t now, bool needs_a_use) {
+uint64_t cv_grants_price(const cv_docket *job) {
+    return CV_MAX(job->request->lanes, 1);
+}
+
+const char *cv_grants_lapse(const cv_grant_row *grant, uint64_t now, uint64_t uses) {
     if (grant->is_revoked)
         return "revoked";
-    if (needs_a_use && grant->spent >= grant->message->uses)
+    if (uses > 0 && grant->spent >= grant->message->uses)
         return "used up";
-    return now >= grant->message->expires ? "expired" : NULL;
+    if (now >= grant->message->expires)
+        return "expired";
+    return uses > grant->message->uses - grant->spent ? "short of a use for each lane" : NULL;
 }
 
 cv_status cv_grants_find_for(cv_step *step, const cv_docket *job, const char *organisation,
@@ -113,7 +123,8 @@ cv_status cv_grants_find_for(cv_step *step, const cv_docket *job, const char *or
                             &open));
     *out = NULL;
     for (size_t i = 0; i < open.count && *out == NULL; i++)
-        if (cv_grants_mismatch(open.at[i].message, job) == NULL)
+        if (cv_grants_mismatch(open.at[i].message, job) == NULL &&
+            cv_grants_lapse(&open.at[i], step->now.time, cv_grants_price(job)) == NULL)
             *out = &open.at[i];
     return CV_OK;
 }
@@ -188,15 +199,31 @@ cv_status cv_grants_revoke(cv_step *step, const cv_grant_row *grant) {
     return wake_jobs_of(step, grant->message);
 }
 
+/* A job with lanes can lose its cover while the grant still has uses. */
+static cv_status wake_jobs_too_wide(cv_step *step, const cv_grant_row *grant) {
+    return CV_RUN(step,
+                  "INSERT OR IGNORE INTO due SELECT serial FROM jobs INDEXED BY pending_lanes"
+                  " WHERE state = 'pending' AND lanes > 1 AND graph = ? AND lanes > ?",
+                  cv_bytes_cell(grant->message->graph_digest),
+                  cv_number_cell(CV_MIN(grant->message->uses - grant->spent, CV_MAX_LANES)));
+}
+
 cv_status cv_grants_spend(cv_step *step, const cv_id *id, const cv_docket *job) {
+    uint64_t price = cv_grants_price(job);
     cv_grant_row grant;
-    CV_TRY(CV_RUN(step, "UPDATE grants SET spent = spent + 1 WHERE id = ?", cv_id_cell(id)));
+    char *which;
+    CV_TRY(CV_RUN(step, "UPDATE grants SET spent = spent + ? WHERE id = ?", cv_number_cell(price),
+                  cv_id_cell(id)));
     CV_TRY(cv_grants_require(step, id, &grant));
-    if (grant.spent == grant.message->uses)
-        CV_TRY(wake_jobs_of(step, grant.message));
+    CV_TRY(grant.spent == grant.message->uses ? wake_jobs_of(step, grant.message)
+                                              : wake_jobs_too_wide(step, &grant));
+    CV_TRY(price == 1 ? cv_step_print(step, &which, "use %" PRIu64, grant.spent)
+                      : cv_step_print(step, &which,
+                                      "one use for each of its %" PRIu64 " lanes: uses %" PRIu64
+                                      " to %" PRIu64,
+                                      price, grant.spent - price + 1, grant.spent));
     return cv_step_audit(step, job->manifest->submitter, "used",
-                         "job %s spends use %" PRIu64 " of %" PRIu64
-                         " of grant %s, given by %s of %s",
-                         cv_id_short(&job->id).text, grant.spent, grant.message->uses,
+                         "job %s spends %s of %" PRIu64 " of grant %s, given by %s of %s",
+                         cv_id_short(&job->id).text, which, grant.message->uses,
                          cv_id_short(id).text, grant.signer, grant.organisation);
 }

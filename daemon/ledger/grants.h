@@ -29,8 +29,11 @@ cv_status cv_grants_require(cv_step *step, const cv_id *id, cv_grant_row *out);
  * instead, such as "other options". */
 const char *cv_grants_mismatch(const Covey__V1__Grant *grant, const cv_docket *job);
 
-/* "revoked", "expired", with `needs_a_use` also "used up", or NULL. */
-const char *cv_grants_lapse(const cv_grant_row *grant, uint64_t now, bool needs_a_use);
+/* The uses that a job spends: one, or one for each lane. */
+uint64_t cv_grants_price(const cv_docket *job);
+
+/* Why the grant cannot give so many `uses`, which may be 0, such as "revoked". NULL if it can. */
+const char *cv_grants_lapse(const cv_grant_row *grant, uint64_t now, uint64_t uses);
 
 /* The organisation's newest grant that covers the job and has not lapsed, or NULL. */
 cv_status cv_grants_find_for(cv_step *step, const cv_docket *job, const char *organisation,

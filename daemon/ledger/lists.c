@@ -201,7 +201,7 @@ static cv_status check_signer(cv_step *step, const cv_grant_row *grant, bool *ou
 
 static cv_status find_trouble(cv_step *step, const cv_grant_row *grant, uint64_t now,
                               const char **out) {
-    *out = cv_grants_lapse(grant, now, true);
+    *out = cv_grants_lapse(grant, now, 1);
     for (size_t i = 0; i < grant->message->n_inputs && *out == NULL; i++) {
         const Covey__V1__GrantInput *input = grant->message->inputs[i];
         cv_version_row pinned;

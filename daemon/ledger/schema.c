@@ -17,6 +17,7 @@ static const char jobs[] =
     "CREATE TABLE IF NOT EXISTS jobs ("
     "  serial INTEGER PRIMARY KEY, id BLOB NOT NULL UNIQUE, upload BLOB NOT NULL,"
     "  submitter TEXT NOT NULL, by_approver INTEGER NOT NULL, graph BLOB, load INTEGER NOT NULL,"
+    "  lanes INTEGER NOT NULL,"
     "  follows INTEGER NOT NULL," /* the job before it in its bundle, or 0 */
     "  state TEXT NOT NULL, number INTEGER NOT NULL DEFAULT 0, attempt INTEGER NOT NULL DEFAULT 0,"
     "  waits INTEGER," /* while it is queued: for how many names and jobs */
@@ -27,6 +28,8 @@ static const char jobs[] =
     "CREATE INDEX IF NOT EXISTS jobs_by_state ON jobs (state);"
     "CREATE INDEX IF NOT EXISTS jobs_by_change ON jobs (changed);"
     "CREATE INDEX IF NOT EXISTS ready_jobs ON jobs (submitter, number) WHERE waits = 0;"
+    "CREATE INDEX IF NOT EXISTS pending_lanes ON jobs (graph, lanes)"
+    "  WHERE state = 'pending' AND lanes > 1;"
     "CREATE INDEX IF NOT EXISTS expiring_jobs ON jobs (expires)"
     "  WHERE state IN ('pending', 'queued', 'holding');"
     "CREATE TABLE IF NOT EXISTS terms (job INTEGER PRIMARY KEY, message BLOB NOT NULL);"

@@ -188,6 +188,18 @@ static cv_status enter(cv_step *step, applicant *entrant) {
     return cv_ordering_act(step, job, &entrant->prospect);
 }
 
+/* Such as " in 64 lanes, once for each entry of inputs 0 and 2,". */
+static cv_status describe_lanes(cv_step *step, const Covey__V1__JobRequest *request, char **out) {
+    char **numbers;
+    CV_ALLOCATE(step, numbers, request->n_laned);
+    for (size_t i = 0; i < request->n_laned; i++)
+        CV_TRY(cv_step_print(step, &numbers[i], "%" PRIu32, request->laned[i]));
+    return cv_step_print(step, out, " in %" PRIu32 " lane%s, once for each entry of input%s %s,",
+                         request->lanes, request->lanes > 1 ? "s" : "",
+                         request->n_laned > 1 ? "s" : "",
+                         cv_names_join("", numbers, request->n_laned).text);
+}
+
 /* Such as "put @x". */
 static cv_status describe_wish(cv_step *step, const cv_docket *job, char **out) {
     const Covey__V1__JobRequest *request = job->request;
@@ -213,7 +225,10 @@ static cv_status describe_wish(cv_step *step, const cv_docket *job, char **out) 
     }
     cv_id graph = cv_id_in(cv_field_of(job->manifest->graph_digest.data, CV_ID_SIZE));
     bool releases = cv_names_have(request->stores, request->n_stores, "");
-    return cv_step_print(step, out, "run graph %s on %s%s%s%s%s", cv_id_short(&graph).text,
+    char *lanes = "";
+    if (request->lanes > 0)
+        CV_TRY(describe_lanes(step, request, &lanes));
+    return cv_step_print(step, out, "run graph %s%s on %s%s%s%s%s", cv_id_short(&graph).text, lanes,
                          reads.text[0] != 0 ? reads.text : "its own inputs",
                          stores.text[0] != 0 ? ", storing " : "", stores.text,
                          releases ? ", releasing results to " : "", releases ? to.text : "");

@@ -2,8 +2,8 @@
 
 #include "executor/options_message.h"
 #include "graph/build.h"
+#include "graph/lanes_message.h"
 #include "graph/type_message.h"
-#include "graph/visibility.h"
 #include "net/visibility_message.h"
 
 void cv_casting_free(cv_casting *casting) {
@@ -23,9 +23,9 @@ static cv_status make_identity(const Covey__V1__GraphType *message, cv_graph **o
     return cv_graph_seal(*out);
 }
 
-static cv_status infer_visibility(const cv_config *config, const Covey__V1__JobRequest *request,
-                                  Covey__V1__Version *const *reads, size_t read_count,
-                                  cv_casting *casting) {
+static cv_status infer_and_widen(const cv_config *config, const Covey__V1__JobRequest *request,
+                                 Covey__V1__Version *const *reads, size_t read_count,
+                                 cv_casting *casting) {
     size_t count = casting->graph->main->arguments.count;
     CV_REQUIRE(request->n_inputs == count, CV_ERR_INPUT,
                "the graph takes %zu inputs, but the request lists %zu", count, request->n_inputs);
@@ -38,7 +38,7 @@ static cv_status infer_visibility(const cv_config *config, const Covey__V1__JobR
         CV_TRY(
             cv_annotate(cv_visibility_read(&config->cluster, message, &inputs[i]), "input %zu", i));
     }
-    return cv_graph_infer_visibility(casting->graph, inputs);
+    return cv_graph_widen(casting->graph, cv_lanes_of(request), inputs);
 }
 
 static cv_status choose_fates(const Covey__V1__JobRequest *request, cv_casting *casting) {
@@ -75,7 +75,7 @@ cv_status cv_cast_job(const cv_config *config, const Covey__V1__JobRequest *requ
     CV_REQUIRE(!cv_job_scheme(&out->options).protocol->is_plain, CV_ERR_UNSUPPORTED,
                "a daemon does not run the protocol %s, which keeps nothing secret",
                out->options.protocol);
-    CV_TRY(infer_visibility(config, request, reads, read_count, out));
+    CV_TRY(infer_and_widen(config, request, reads, read_count, out));
     CV_TRY(cv_job_check(out->graph));
     CV_TRY(choose_fates(request, out));
     return check_memory(config, out);

@@ -7,7 +7,7 @@
 
 /* Owns `graph` and `arena`. A zeroed one is empty. */
 typedef struct cv_casting {
-    cv_graph *graph; /* with its visibilities inferred */
+    cv_graph *graph; /* with its lanes, and its visibilities inferred */
     cv_job_options options;
     cv_fate *fates; /* one for each result */
     size_t memory;  /* that it takes at this party */

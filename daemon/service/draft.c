@@ -5,6 +5,7 @@
 #include "executor/exchange.h"
 #include "executor/options_message.h"
 #include "graph/codec.h"
+#include "graph/lanes_message.h"
 #include "graph/type_message.h"
 #include "net/visibility_message.h"
 
@@ -80,6 +81,21 @@ static cv_status settle_stores(cv_draft *draft, size_t results) {
     return CV_OK;
 }
 
+static cv_status describe_types(cv_draft *draft, const cv_block *main) {
+    Covey__V1__Manifest *manifest = draft->manifest;
+    cv_lanes lanes = cv_lanes_of(manifest->request);
+    cv_type type;
+    for (size_t i = 0; i < main->arguments.count; i++) {
+        CV_TRY(cv_lanes_argument(lanes, i, &main->arguments.at[i]->type, &type));
+        CV_TRY(cv_type_message(&type, &draft->arena, &manifest->request->inputs[i]->type));
+    }
+    for (size_t i = 0; i < main->results.count; i++) {
+        CV_TRY(cv_lanes_result(lanes, i, &main->results.at[i]->type, &type));
+        CV_TRY(cv_type_message(&type, &draft->arena, &manifest->results[i]));
+    }
+    return CV_OK;
+}
+
 static cv_status describe_graph(cv_draft *draft, const cv_graph *graph) {
     Covey__V1__Manifest *manifest = draft->manifest;
     Covey__V1__JobRequest *request = manifest->request;
@@ -95,11 +111,7 @@ static cv_status describe_graph(cv_draft *draft, const cv_graph *graph) {
     *digest = cv_graph_digest(graph);
     manifest->graph_digest = cv_field_of(digest->bytes, sizeof digest->bytes);
     manifest->n_results = results.count;
-    for (size_t i = 0; i < arguments.count; i++)
-        CV_TRY(cv_type_message(&arguments.at[i]->type, &draft->arena, &request->inputs[i]->type));
-    for (size_t i = 0; i < results.count; i++)
-        CV_TRY(cv_type_message(&results.at[i]->type, &draft->arena, &manifest->results[i]));
-    return CV_OK;
+    return describe_types(draft, graph->main);
 }
 
 static cv_status describe_put(cv_draft *draft) {

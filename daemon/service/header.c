@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "executor/options_message.h"
+#include "graph/lanes_message.h"
 #include "graph/type_message.h"
 #include "net/visibility_message.h"
 
@@ -169,6 +170,7 @@ cv_status cv_header_settle(const cv_config *config, const cv_person *client,
                "this version of covey knows no job of kind %d", (int)request->kind);
     CV_TRY(check_graph_size(config, header));
     CV_TRY(check_shape(request));
+    CV_TRY(cv_lanes_check_request(request));
     CV_TRY(check_after(request));
     CV_TRY(check_purpose(request->purpose));
     CV_TRY(check_inputs(&config->cluster, client, request));

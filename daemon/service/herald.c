@@ -81,12 +81,15 @@ static cv_status make_environment(const cv_config *config, const cv_job_record *
               recipients = join(request->recipients, request->n_recipients);
     for (size_t i = 0; i < request->n_inputs; i++)
         add_name(&reads, request->inputs[i]->stored);
+    char lanes[16];
+    (void)snprintf(lanes, sizeof lanes, "%u", (unsigned)request->lanes);
     const variable details[] = {
         {"COVEY_JOB=", id.text},
         {"COVEY_KIND=", kind_of(request)},
         {"COVEY_SUBMITTER=", manifest->submitter},
         {"COVEY_SUBMITTER_ORGANISATION=", manifest->organisation},
         {"COVEY_PURPOSE=", request->purpose},
+        {"COVEY_LANES=", lanes},
         {"COVEY_READS=", reads.text},
         {"COVEY_STORES=", stores.text},
         {"COVEY_RECIPIENTS=", recipients.text},
