@@ -3,6 +3,7 @@
 #include "base/bytes.h"
 #include "executor/job.h"
 #include "kernels/clear/clear.h"
+#include "kernels/composite/composite.h"
 #include "kernels/control.h"
 #include "kernels/extremes/extremes.h"
 #include "kernels/functions/functions.h"
@@ -118,6 +119,10 @@ static const row kernels[CV_OP_COUNT] = {
     [CV_OP_COMPARE] = {cv_clear_elementwise, cv_shared_compare, NULL},
     [CV_OP_SELECT] = {cv_clear_elementwise, cv_shared_select, NULL},
     [CV_OP_CLAMP] = {cv_clear_elementwise, cv_shared_clamp, NULL},
+    [CV_OP_GELU] = {cv_clear_elementwise, cv_shared_gelu_erf, NULL},
+    [CV_OP_GELU_TANH] = {cv_clear_elementwise, cv_shared_gelu_tanh, NULL},
+    [CV_OP_SOFTMAX_DIVIDE] = {cv_clear_elementwise, cv_shared_softmax_divide, NULL},
+    [CV_OP_NORM_DIVIDE] = {cv_clear_elementwise, cv_shared_norm_divide, NULL},
     [CV_OP_DYNAMIC_SLICE] = {cv_kernel_gather, cv_kernel_gather, NULL},
     [CV_OP_DYNAMIC_UPDATE_SLICE] = {cv_kernel_update_slice, cv_kernel_update_slice, NULL},
     [CV_OP_GATHER] = {cv_kernel_gather, cv_kernel_gather, NULL},

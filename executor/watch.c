@@ -44,7 +44,8 @@ static bool is_product(const cv_op *op) {
 /* Whether an infinity is the op's value at some number, and not an overflow. */
 static bool has_pole(const cv_op *op) {
     return op->code == CV_OP_DIVIDE || op->code == CV_OP_RSQRT || op->code == CV_OP_POWER ||
-           op->code == CV_OP_LOG || op->code == CV_OP_LOG_PLUS_ONE || op->code == CV_OP_ATANH;
+           op->code == CV_OP_LOG || op->code == CV_OP_LOG_PLUS_ONE || op->code == CV_OP_ATANH ||
+           op->code == CV_OP_NORM_DIVIDE;
 }
 
 static bool computes(const cv_op *op) {

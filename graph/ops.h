@@ -35,6 +35,13 @@
  * map:                  over all axes; its operands may differ in element type
  * case:                 (i32 index); an index out of range takes the last branch
  *
+ * The compiler's passes make these. On secrets, operands outside the stated domain give a number
+ * with no meaning:
+ *
+ * gelu_erf, gelu_tanh:  x·Φ(x), exactly and in the form with tanh
+ * softmax_divide:       x / y, for x from 0 to 1 and y from 1 to its attribute `terms`
+ * norm_divide:          x / √y, for y ≥ 0 and a result below 2^CV_NORM_BITS in size
+ *
  * No op promotes: the operands and result of dot_general and convolution have one element type, as
  * have each input of an op with a body, the body's values for it, and its result. */
 // clang-format off
@@ -110,6 +117,10 @@
     X(CV_OP_COMPARE,                "compare",                2,    1,    0,    true,  BOOL,    ORDER,   compare,            elementwise) \
     X(CV_OP_SELECT,                 "select",                 3,    1,    0,    true,  ANY,     NONE,    select,             elementwise) \
     X(CV_OP_CLAMP,                  "clamp",                  3,    1,    0,    true,  ANY,     NONE,    clamp,              elementwise) \
+    X(CV_OP_GELU,                   "gelu_erf",               1,    1,    0,    true,  FLOAT,   NONE,    same_types,         elementwise) \
+    X(CV_OP_GELU_TANH,              "gelu_tanh",              1,    1,    0,    true,  FLOAT,   NONE,    same_types,         elementwise) \
+    X(CV_OP_SOFTMAX_DIVIDE,         "softmax_divide",         2,    1,    0,    true,  FLOAT,   TERMS,   terms,              elementwise) \
+    X(CV_OP_NORM_DIVIDE,            "norm_divide",            2,    1,    0,    true,  FLOAT,   NONE,    same_types,         elementwise) \
     X(CV_OP_DYNAMIC_SLICE,          "dynamic_slice",          MANY, 1,    0,    false, ANY,     SIZES,   dynamic_slice,      dynamic_slice) \
     X(CV_OP_DYNAMIC_UPDATE_SLICE,   "dynamic_update_slice",   MANY, 1,    0,    false, ANY,     NONE,    dynamic_update,     dynamic_update) \
     X(CV_OP_GATHER,                 "gather",                 2,    1,    0,    false, ANY,     GATHER,  gather,             gather) \
@@ -200,9 +211,12 @@ bool cv_opcode_is_elementwise(cv_opcode code);
     X(CV_ATTR_INDICES_BATCHING, "indices_batching") \
     X(CV_ATTR_INDEX_MAP, "index_map")               \
     X(CV_ATTR_INDEX_VECTOR_DIM, "index_vector_dim") \
-    X(CV_ATTR_UNIQUE_INDICES, "unique_indices")
+    X(CV_ATTR_UNIQUE_INDICES, "unique_indices")     \
+    X(CV_ATTR_TERMS, "terms")
 
 #define CV_MAX_EXTENT (INT64_C(1) << 40)
+
+enum { CV_MAX_TERMS = 1 << 24, CV_NORM_BITS = 8 };
 
 typedef enum cv_attribute { CV_ATTRIBUTES(CV_ENUMERATOR) CV_ATTR_COUNT } cv_attribute;
 

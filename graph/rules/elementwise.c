@@ -26,6 +26,11 @@ cv_status cv_rule_precision(const cv_op *op) {
     return cv_rule_same_types(op);
 }
 
+cv_status cv_rule_terms(const cv_op *op) {
+    CV_TRY(cv_expect_items(op, CV_ATTR_TERMS, 1, 1, CV_MAX_TERMS));
+    return cv_rule_same_types(op);
+}
+
 cv_status cv_rule_is_finite(const cv_op *op) {
     cv_dtype dtype = cv_operand_type(op, 0)->dtype;
     CV_REQUIRE(cv_dtype_kind(dtype) == CV_KIND_FLOAT, CV_ERR_INPUT,

@@ -36,6 +36,18 @@ static double reciprocal_root(double x) {
     return 1 / sqrt(x);
 }
 
+static double gelu_erf(double x) {
+    return x * (cv_real_erfc(-x * M_SQRT1_2) / 2);
+}
+
+static double gelu_tanh(double x) {
+    return x * cv_real_logistic(M_2_SQRTPI * M_SQRT2 * (x + 0.044715 * x * x * x));
+}
+
+static double over_root(double x, double y) {
+    return x / sqrt(y);
+}
+
 static double (*const unary_functions[CV_OP_COUNT])(double) = {
     [CV_OP_FLOOR] = floor,
     [CV_OP_CEIL] = ceil,
@@ -67,12 +79,14 @@ static double (*const unary_functions[CV_OP_COUNT])(double) = {
     [CV_OP_LGAMMA] = sleef_lgamma,
     [CV_OP_DIGAMMA] = cv_real_digamma,
     [CV_OP_BESSEL_I1E] = cv_real_bessel_i1e,
+    [CV_OP_GELU] = gelu_erf,
+    [CV_OP_GELU_TANH] = gelu_tanh,
 };
 
 static double (*const binary_functions[CV_OP_COUNT])(double, double) = {
     [CV_OP_REMAINDER] = fmod,    [CV_OP_POWER] = sleef_pow,
     [CV_OP_ATAN2] = sleef_atan2, [CV_OP_POLYGAMMA] = cv_real_polygamma,
-    [CV_OP_ZETA] = cv_real_zeta,
+    [CV_OP_ZETA] = cv_real_zeta, [CV_OP_NORM_DIVIDE] = over_root,
 };
 
 bool cv_is_costly(cv_opcode code) {
@@ -110,6 +124,7 @@ void cv_reals_binary(cv_opcode code, cv_lanes *x, const cv_lanes *y, size_t coun
         CV_EACH(real, x->real[i] * y->real[i]);
         break;
     case CV_OP_DIVIDE:
+    case CV_OP_SOFTMAX_DIVIDE:
         CV_EACH(real, x->real[i] / y->real[i]);
         break;
     case CV_OP_MAXIMUM:

@@ -84,6 +84,8 @@ cv_rule cv_rule_of(const cv_op *op) {
     case CV_OP_REDUCE_PRECISION:
     case CV_OP_NEGATE:
     case CV_OP_ABS:
+    case CV_OP_GELU:
+    case CV_OP_GELU_TANH:
         return CV_RULE_MOVES;
     case CV_OP_MAXIMUM:
     case CV_OP_MINIMUM:
@@ -113,6 +115,8 @@ cv_rule cv_rule_of(const cv_op *op) {
     case CV_OP_MULTIPLY:
         return CV_RULE_MULTIPLIES;
     case CV_OP_DIVIDE:
+    case CV_OP_SOFTMAX_DIVIDE:
+    case CV_OP_NORM_DIVIDE:
         return CV_RULE_DIVIDES;
     case CV_OP_COMPARE:
         return cv_op_int(op, CV_ATTR_TOTAL_ORDER) != 0 ? CV_RULE_MOVES : CV_RULE_COMPARES;

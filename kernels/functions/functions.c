@@ -1,5 +1,6 @@
 #include "kernels/functions/functions.h"
 
+#include "kernels/composite/composite.h"
 #include "kernels/functions/formulas.h"
 #include "kernels/shared/integers.h"
 #include "kernels/shared/shared.h"
@@ -66,6 +67,8 @@ static bool is_on_floats(const cv_call *call) {
 cv_status cv_shared_any_divide(const cv_call *call) {
     if (!is_on_floats(call))
         return cv_shared_integer_divide(call);
+    if (cv_divisor_repeats(call))
+        return cv_shared_divide_by_repeated(call);
     return call->operands[1]->layout.visibility == CV_PUBLIC ? cv_shared_divide(call)
                                                              : cv_shared_function(call);
 }
