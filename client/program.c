@@ -27,16 +27,22 @@ static cv_status describe(const cv_graph *graph, covey_program *program) {
     return cv_graph_encode(graph, &program->encoded);
 }
 
-static cv_status read_graph(const char *name, const void *data, size_t size, cv_graph **out) {
+static cv_status read_graph(const char *name, const void *data, size_t size, bool optimize,
+                            cv_graph **out) {
     CV_TRY(cv_crypto_init());
     if (cv_graph_is_encoded(data, size))
         return cv_annotate(cv_graph_decode(data, size, out), "%s", name);
-    return cv_compile(name, data, size, out);
+    CV_TRY(cv_compile(name, data, size, out));
+    cv_status status = optimize ? cv_optimize(*out) : CV_OK;
+    if (status != CV_OK)
+        cv_graph_free(*out);
+    return status;
 }
 
-static cv_status compile(const char *name, const void *data, size_t size, covey_program **out) {
+static cv_status compile(const char *name, const void *data, size_t size, bool optimize,
+                         covey_program **out) {
     cv_graph *graph;
-    CV_TRY(read_graph(name, data, size, &graph));
+    CV_TRY(read_graph(name, data, size, optimize, &graph));
     covey_program *program = calloc(1, sizeof *program);
     cv_status status = describe(graph, program);
     cv_graph_free(graph);
@@ -47,18 +53,27 @@ static cv_status compile(const char *name, const void *data, size_t size, covey_
     return status;
 }
 
-covey_status covey_program_compile(const char *name, const void *data, size_t size,
-                                   covey_program **out) {
-    return cv_status_export(compile(name, data, size, out));
+covey_status covey_program_compile_with(const char *name, const void *data, size_t size,
+                                        bool optimize, covey_program **out) {
+    return cv_status_export(compile(name, data, size, optimize, out));
 }
 
-covey_status covey_program_load(const char *path, covey_program **out) {
+covey_status covey_program_compile(const char *name, const void *data, size_t size,
+                                   covey_program **out) {
+    return covey_program_compile_with(name, data, size, true, out);
+}
+
+covey_status covey_program_load_with(const char *path, bool optimize, covey_program **out) {
     cv_bytes file = {0};
     cv_status status = cv_file_read(path, MAX_FILE_SIZE, &file);
     if (status == CV_OK)
-        status = compile(path, file.data, file.size, out);
+        status = compile(path, file.data, file.size, optimize, out);
     cv_bytes_free(&file);
     return cv_status_export(status);
+}
+
+covey_status covey_program_load(const char *path, covey_program **out) {
+    return covey_program_load_with(path, true, out);
 }
 
 covey_status covey_program_save(const covey_program *program, const char *path) {

@@ -19,6 +19,7 @@ typedef struct cv_value {
     size_t slot;              /* its number in `block`: arguments, then results in program order */
     cv_visibility visibility; /* set by cv_graph_infer_visibility */
     void *scratch;            /* for the pass at work on the graph; NULL between passes */
+    size_t uses;              /* counted by cv_rewrite, for the length of a pass */
 } cv_value;
 
 typedef struct cv_values {

@@ -91,6 +91,12 @@ covey_status covey_program_compile(const char *name, const void *data, size_t si
 
 /* The same for a file. */
 covey_status covey_program_load(const char *path, covey_program **out);
+
+/* The same, with the compiler's optional passes on or off. The two have different digests. A graph
+ * is taken as it is either way. */
+covey_status covey_program_compile_with(const char *name, const void *data, size_t size,
+                                        bool optimize, covey_program **out);
+covey_status covey_program_load_with(const char *path, bool optimize, covey_program **out);
 covey_status covey_program_save(const covey_program *program, const char *path);
 
 /* The types of the main function. An index past the count gives NULL. */

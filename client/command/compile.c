@@ -9,7 +9,7 @@
 #include "graph/visibility.h"
 
 static const char help[] =
-    "Usage: covey compile PROGRAM [-o FILE] [--print]\n"
+    "Usage: covey compile PROGRAM [-o FILE] [--print] [--no-optimize]\n"
     "\n"
     "Checks a program, and prints its digest and the types of its arguments and results.\n"
     "The digest depends on what the program computes, not on how it is spelled.\n"
@@ -21,6 +21,7 @@ static const char help[] =
     "Options:\n"
     "  -o FILE, --out FILE  write the graph, which `covey run` takes in place of the text\n"
     "  --print              also print the graph's ops\n"
+    "  --no-optimize        keep every op as it is written; the digest then differs\n"
     "\n"
     "Examples:\n"
     "  covey compile train.mlir -o train.graph\n"
@@ -82,13 +83,15 @@ static cv_status report(const covey_program *program, const char *out, bool with
 
 static cv_status compile_command(cv_words words) {
     const char *out = NULL;
-    bool with_ops = false;
-    const cv_option options[] = {
-        {"-o", .text = &out}, {"--out", .text = &out}, {"--print", .flag = &with_ops}};
+    bool with_ops = false, no_optimize = false;
+    const cv_option options[] = {{"-o", .text = &out},
+                                 {"--out", .text = &out},
+                                 {"--print", .flag = &with_ops},
+                                 {"--no-optimize", .flag = &no_optimize}};
     CV_TRY(cv_options_take(&cv_command_compile, options, CV_COUNT(options), &words));
     CV_REQUIRE_USAGE(words.count == 1, &cv_command_compile, "name one program to compile");
     covey_program *program;
-    CV_TRY_PUBLIC(covey_program_load(words.at[0], &program));
+    CV_TRY_PUBLIC(covey_program_load_with(words.at[0], !no_optimize, &program));
     cv_status status = report(program, out, with_ops);
     covey_program_free(program);
     return status;

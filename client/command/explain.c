@@ -144,7 +144,8 @@ static cv_status read_words(inquiry *self, cv_words words) {
         CV_TRY(cv_annotate(cv_path_check_writable(self->stats), "--stats"));
     CV_TRY(cv_job_options_settle(&setup->options, CV_COUNT(party_names)));
     setup->parties = cv_job_scheme(&setup->options).protocol->is_plain ? 1 : CV_COUNT(party_names);
-    CV_TRY_PUBLIC(covey_program_load(words.at[0], &self->program));
+    CV_TRY_PUBLIC(
+        covey_program_load_with(words.at[0], !setup->options.no_optimize, &self->program));
     CV_TRY_PUBLIC(covey_job_new(self->program, &self->job));
     const cv_bytes *encoded = &self->program->encoded;
     CV_TRY(cv_graph_decode(encoded->data, encoded->size, &self->graph));

@@ -94,7 +94,7 @@ static cv_status read_words(session *self, cv_words words) {
         return CV_OK;
     }
     CV_REQUIRE_USAGE(self->to != NULL, command, "say who may receive the results, with --to");
-    CV_TRY(cv_recipe_read(command, words, &self->recipe));
+    CV_TRY(cv_recipe_read(command, words, !self->options.no_optimize, &self->recipe));
     return cv_recipe_read_stores(&self->recipe, self->store, &self->stores);
 }
 

@@ -22,10 +22,10 @@ cv_input_word cv_input_word_read(char *word) {
     return (cv_input_word){.visibility = word, .path = word + length + 1};
 }
 
-cv_status cv_recipe_read(const cv_command *command, cv_words words, cv_recipe *out) {
+cv_status cv_recipe_read(const cv_command *command, cv_words words, bool optimize, cv_recipe *out) {
     CV_REQUIRE_USAGE(words.count > 0, command, "name a program to %s", command->name);
     out->path = words.at[0];
-    CV_TRY_PUBLIC(covey_program_load(out->path, &out->program));
+    CV_TRY_PUBLIC(covey_program_load_with(out->path, optimize, &out->program));
     size_t count = covey_program_argument_count(out->program);
     size_t given = words.count - 1;
     CV_REQUIRE(given == count, CV_ERR_INPUT,

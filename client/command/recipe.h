@@ -52,7 +52,7 @@ typedef struct cv_recipe {
 
 /* Reads "PROGRAM [INPUT...]", once the options have been taken out: loads the program, and checks
  * the number of inputs. It opens none of them. The caller frees the recipe even on failure. */
-cv_status cv_recipe_read(const cv_command *command, cv_words words, cv_recipe *out);
+cv_status cv_recipe_read(const cv_command *command, cv_words words, bool optimize, cv_recipe *out);
 
 /* Reads the text of --store, or NULL, as a name for each result: "" for one that is released. They
  * live as long as the recipe. */

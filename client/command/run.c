@@ -94,7 +94,8 @@ static cv_status add_lanes(cv_sitting *sitting) {
 }
 
 static cv_status make_job(cv_sitting *sitting, cv_words words, const char *store) {
-    CV_TRY(cv_recipe_read(sitting->command, words, &sitting->recipe));
+    CV_TRY(
+        cv_recipe_read(sitting->command, words, !sitting->options.no_optimize, &sitting->recipe));
     CV_TRY_PUBLIC(covey_job_new(sitting->recipe.program, &sitting->job));
     CV_TRY(add_lanes(sitting));
     CV_TRY(add_stores(sitting, store));

@@ -29,7 +29,9 @@ static void check_audiences(const char *program, const cv_npy *arrays) {
         {0, 1, 128, 1e-5},
     };
     cv_sim sim = {0};
-    for (size_t i = 0; i < CV_COUNT(runs); i++) {
+    for (size_t turn = 0; turn < 2 * CV_COUNT(runs); turn++) {
+        size_t i = turn / 2;
+        sim.runs_passes = turn % 2 == 1;
         sim.options = (cv_job_options){.ring_bits = runs[i].ring_bits};
         assert_ok(cv_sim_run(&sim, program,
                              (cv_sim_input[]){{runs[i].weights, arrays[WEIGHTS].data},

@@ -1,5 +1,6 @@
 /* Random programs give the same results on secret and private inputs as on public ones, and
- * with the executor's rewrites as without. Set COVEY_TEST_PROGRAMS to run more of them. */
+ * with the compiler's passes and the executor's rewrites as without. Set COVEY_TEST_PROGRAMS to run
+ * more of them. */
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
@@ -50,10 +51,10 @@ static void print_value(const cv_random_value *value, const char *note, const vo
 static void print_trial(const trial *run) {
     static const char *const audiences[] = {"secret", "public", "party 0", "party 1", "party 2"};
     const cv_job_options *options = &run->shared.options;
-    (void)fprintf(stderr, "%s%s, ring %u, %u fraction bits, %s, concurrency %u\n",
+    (void)fprintf(stderr, "%s%s, ring %u, %u fraction bits, %s, concurrency %u, %s passes\n",
                   (const char *)run->program->body.data, options->protocol, options->ring_bits,
                   options->fraction_bits, options->sequential ? "in order" : "in parallel",
-                  options->concurrency);
+                  options->concurrency, run->shared.runs_passes ? "with" : "without");
     for (size_t i = 0; i < run->program->input_count; i++)
         print_value(run->program->inputs[i], audiences[run->inputs[i].visibility - CV_SECRET],
                     run->inputs[i].elements);
@@ -130,7 +131,7 @@ static long programs_to_run(void) {
 static void secret_execution_agrees_with_public(void **state) {
     (void)state;
     for (long left = programs_to_run(); left > 0; left--) {
-        trial run = {.shared.options = random_options()};
+        trial run = {.shared = {.options = random_options(), .runs_passes = left % 2 == 1}};
         run.program = cv_random_program_new(run.shared.options.fraction_bits);
         execute(&run, &run.clear, true);
         assert_int_equal(run.clear.bytes, 0);

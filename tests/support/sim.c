@@ -30,6 +30,8 @@ static void ended(void *owner, const cv_error *error) {
 static cv_status load(party *self, const char *program, const cv_sim_input *inputs) {
     cv_visibility visibilities[CV_SIM_VALUES];
     assert_ok(cv_compile("test.mlir", program, strlen(program), &self->graph));
+    if (self->sim->runs_passes)
+        assert_ok(cv_optimize(self->graph));
     for (size_t i = 0; i < self->graph->main->arguments.count; i++)
         visibilities[i] = inputs[i].visibility;
     CV_TRY(cv_graph_widen(self->graph, self->sim->lanes, visibilities));

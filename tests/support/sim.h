@@ -26,6 +26,7 @@ typedef struct cv_sim {
     cv_job_options options;
     cv_lanes lanes;
     cv_wire wire;
+    bool runs_passes; /* the optional ones; without them, each op meets its own kernel */
     const char *program_of[CV_SIM_PARTIES]; /* in place of the common one */
 
     const cv_fate *fates;
