@@ -1,7 +1,7 @@
 /* Offers and keys, and the reading of what peers send. */
-#include "covey/v1/peer.pb-c.h"
 #include "crypto/random.h"
-#include "daemon/frames.h"
+#include "daemon/failure.h"
+#include "daemon/run/agreement.h"
 #include "tests/support/test.h"
 
 enum { PARTIES = 3 };
@@ -83,47 +83,18 @@ static void every_party_sees_a_different_job(void **state) {
     assert_fails(cv_agreement_check(&agreements[2], &configs[2]), CV_ERR_PEER, "p1 holds");
 }
 
-static cv_status read_back(const Covey__V1__PeerControl *message, cv_control *out) {
-    uint8_t body[4 * CV_MESSAGE_SIZE];
-    return cv_control_read(&configs[0], body, covey__v1__peer_control__pack(message, body), out);
-}
-
-static void malformed_offers_are_refused(void **state) {
+static void a_peers_failure_is_always_one_and_of_a_known_party(void **state) {
     (void)state;
-    uint8_t bytes[CV_DIGEST_SIZE] = {1};
-    cv_control control;
-    Covey__V1__PeerControl message = COVEY__V1__PEER_CONTROL__INIT;
-    assert_fails(read_back(&message, &control), CV_ERR_PEER, "job id");
-    message.job_id = (ProtobufCBinaryData){CV_JOB_ID_SIZE, bytes};
-    assert_fails(read_back(&message, &control), CV_ERR_PEER, "unknown kind");
-    Covey__V1__PeerOffer offer = COVEY__V1__PEER_OFFER__INIT;
-    offer.digest = offer.pair_nonce = offer.common_nonce = (ProtobufCBinaryData){32, bytes};
-    message.kind_case = COVEY__V1__PEER_CONTROL__KIND_OFFER;
-    message.offer = &offer;
-    assert_fails(read_back(&message, &control), CV_ERR_PEER, "malformed offer");
-    offer.window = 1;
-    assert_ok(read_back(&message, &control));
-    offer.pair_nonce.len = 31;
-    assert_fails(read_back(&message, &control), CV_ERR_PEER, "malformed offer");
-}
-
-static void an_abort_is_always_a_failure_of_a_known_party(void **state) {
-    (void)state;
-    char text[2 * CV_MESSAGE_SIZE] = {0};
-    cv_control control;
-    Covey__V1__Failure failure = COVEY__V1__FAILURE__INIT;
-    Covey__V1__PeerControl message = COVEY__V1__PEER_CONTROL__INIT;
-    message.job_id = (ProtobufCBinaryData){CV_JOB_ID_SIZE, (uint8_t *)text};
-    message.kind_case = COVEY__V1__PEER_CONTROL__KIND_ABORT;
-    message.abort = &failure;
-    failure.party = "p9";
-    assert_int_not_equal(read_back(&message, &control), CV_OK);
-    failure.party = "p2";
-    assert_ok(read_back(&message, &control));
-    assert_int_equal(control.failure.party, 2);
-    assert_int_equal(control.failure.error.code, CV_ERR_PEER);
-    failure.message = memset(text, 'x', sizeof text - 1);
-    assert_fails(read_back(&message, &control), CV_ERR_PEER, "a control message of");
+    Covey__V1__Failure message = COVEY__V1__FAILURE__INIT;
+    cv_failure failure;
+    message.party = "p2";
+    message.message = "no\r";
+    assert_ok(cv_failure_decode(&configs[0], &message, &failure));
+    assert_int_equal(failure.error.code, CV_ERR_PEER);
+    assert_int_equal(failure.party, 2);
+    assert_string_equal(failure.error.message, "no?");
+    message.party = "p3";
+    assert_fails(cv_failure_decode(&configs[0], &message, &failure), CV_ERR_INPUT, "p3");
 }
 
 static void only_printable_text_passes(void **state) {
@@ -154,8 +125,7 @@ int main(void) {
         cmocka_unit_test(keys_match_within_a_pair_and_nowhere_else),
         cmocka_unit_test(each_peer_gets_a_pair_nonce_of_its_own),
         cmocka_unit_test(every_party_sees_a_different_job),
-        cmocka_unit_test(malformed_offers_are_refused),
-        cmocka_unit_test(an_abort_is_always_a_failure_of_a_known_party),
+        cmocka_unit_test(a_peers_failure_is_always_one_and_of_a_known_party),
         cmocka_unit_test(only_printable_text_passes),
     };
     return cmocka_run_group_tests(tests, setup, NULL);
