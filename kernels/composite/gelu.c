@@ -1,4 +1,4 @@
-/* x·Φ(x). Far out it is exactly x or 0, so extremes need no mending. */
+/* x·Φ(x). Far out it is exactly x or 0, so of the extremes only a NaN needs mending. */
 #include <math.h>
 
 #include "kernels/composite/composite.h"

@@ -84,12 +84,12 @@ cv_rule cv_rule_of(const cv_op *op) {
     case CV_OP_REDUCE_PRECISION:
     case CV_OP_NEGATE:
     case CV_OP_ABS:
-    case CV_OP_GELU:
-    case CV_OP_GELU_TANH:
         return CV_RULE_MOVES;
     case CV_OP_MAXIMUM:
     case CV_OP_MINIMUM:
     case CV_OP_CLAMP:
+    case CV_OP_GELU:
+    case CV_OP_GELU_TANH:
         return CV_RULE_ORDERS;
     case CV_OP_SIGN:
     case CV_OP_EXPONENTIAL:
@@ -254,8 +254,9 @@ static cv_extremes through_moves(const cv_call *call, const cv_extremes *operand
     }
 }
 
+/* To an extreme, a GELU is the maximum with 0. */
 static cv_extremes through_order(const cv_op *op, const cv_extremes *operands) {
-    cv_extremes flags = chosen(operands[0], operands[1],
+    cv_extremes flags = chosen(operands[0], op->operands.count > 1 ? operands[1] : 0,
                                op->code == CV_OP_MINIMUM ? CV_MAY_BE_HIGH : CV_MAY_BE_LOW);
     return op->code == CV_OP_CLAMP ? chosen(flags, operands[2], CV_MAY_BE_HIGH) : flags;
 }

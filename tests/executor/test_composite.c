@@ -12,6 +12,8 @@ enum { ROWS = 61, COLUMNS = 9, COUNT = ROWS * COLUMNS };
     "%b = stablehlo.broadcast_in_dim %y, dims = [0] : (" R ") -> " T "\n" body "\nreturn %z : " T \
     " }"
 #define APPLY(op) MAIN("%z = stablehlo." op " : " T)
+#define AFTER(join, op) \
+    MAIN("%s = stablehlo." join " %x, %b : " T "\n%z = stablehlo." op " %s : " T)
 
 static const cv_job_options schemes[] = {
     {.ring_bits = 64, .fraction_bits = 18}, {.ring_bits = 64, .fraction_bits = 22},
@@ -102,6 +104,22 @@ static void activations_hold_for_any_size(void **state) {
     }
 }
 
+/* Taking a NaN away gives the lowest word, which the kernels read as −∞. */
+static void activations_keep_a_nan_of_either_sign(void **state) {
+    (void)state;
+    static const char *const programs[] = {AFTER("add", "gelu_erf"), AFTER("subtract", "gelu_erf"),
+                                           AFTER("add", "gelu_tanh"),
+                                           AFTER("subtract", "gelu_tanh")};
+    static const double x[COUNT], y[ROWS] = {NAN};
+    for (size_t i = 0; i < CV_COUNT(programs); i++) {
+        cv_sim sim = {0};
+        assert_fails(
+            cv_sim_run(&sim, programs[i], (cv_sim_input[]){{CV_SECRET, x}, {CV_PUBLIC, y}}),
+            CV_ERR_RANGE, "is NaN");
+        cv_sim_free(&sim);
+    }
+}
+
 static void a_norm_holds_to_the_range_of_squares(void **state) {
     (void)state;
     for (size_t s = 0; s < CV_COUNT(schemes); s++) {
@@ -151,6 +169,7 @@ int main(void) {
         cmocka_unit_test(a_repeated_divisor_loses_no_range_or_digits),
         cmocka_unit_test(small_quotients_that_fit_are_exact),
         cmocka_unit_test(activations_hold_for_any_size),
+        cmocka_unit_test(activations_keep_a_nan_of_either_sign),
         cmocka_unit_test(a_norm_holds_to_the_range_of_squares),
         cmocka_unit_test(operands_outside_a_domain_change_no_message),
     };
