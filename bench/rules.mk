@@ -3,6 +3,7 @@ BENCH_TOOLS := $(addprefix $(BUILD)/bin/covey-,floor slow-link small-jobs)
 
 .PHONY: bench bench-floor
 bench: $(PROGRAMS) $(BENCH_TOOLS) $(BENCH_VENV)/installed ## measure beside SPU and MP-SPDZ
+	@$(if $(BENCH),:,$(BUILD)/bin/covey-floor)
 	@$(BENCH_VENV)/bin/python -m bench.compare --build $(BUILD) $(BENCH)
 
 bench-floor: $(BUILD)/bin/covey-floor $(BUILD)/bin/coveyd ## measure against this machine's floor
