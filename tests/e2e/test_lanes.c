@@ -17,7 +17,7 @@ static int set_up(void **state) {
     static const int32_t elements[] = {1, 2, 3, 4, 5, 6, 7, 8, 9};
     int status = cv_consortium_set_up(state);
     for (int count = 0; count < 4; count++) {
-        char name[16];
+        char name[32];
         covey_tensor *tensor;
         (void)snprintf(name, sizeof name, "rows%d.npy", count);
         rows[count] = cv_path_in(&cv_here.trial.folder, name);
