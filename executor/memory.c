@@ -78,14 +78,14 @@ static size_t schedule(life *lives, const cv_block *block, size_t index, bool is
     const cv_op *op = block->ops[index];
     size_t step = is_in_order ? index + 1 : 1;
     for (size_t i = 0; i < cv_op_use_count(op); i++) {
-        const life *used = life_of(lives, block, cv_op_use(op, i));
-        if (used != NULL)
-            step = CV_MAX(step, used->from + 1);
+        const cv_value *used = cv_op_use(op, i);
+        if (used->block == block)
+            step = CV_MAX(step, lives[used->slot].from + 1);
     }
     for (size_t i = 0; i < cv_op_use_count(op); i++) {
-        life *used = life_of(lives, block, cv_op_use(op, i));
-        if (used != NULL)
-            used->until = CV_MAX(used->until, step);
+        const cv_value *used = cv_op_use(op, i);
+        if (used->block == block)
+            lives[used->slot].until = CV_MAX(lives[used->slot].until, step);
     }
     for (size_t i = 0; i < op->results.count; i++) {
         life *made = &lives[op->results.at[i]->slot];

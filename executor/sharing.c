@@ -70,8 +70,9 @@ static bool shares_any(const cv_block *block) {
 static cv_status copy_uses(cv_graph *graph, const frame *from, cv_values uses, cv_values *out) {
     for (size_t i = 0; i < uses.count; i++) {
         const frame *own = from;
-        while (own->block != uses.at[i]->block)
+        while (own != NULL && own->block != uses.at[i]->block)
             own = own->outer;
+        CV_REQUIRE(own != NULL, CV_ERR_INTERNAL, "a value is used outside its block");
         CV_TRY(cv_values_add(graph, out, own->copies[uses.at[i]->slot]));
     }
     return CV_OK;

@@ -40,14 +40,20 @@ static const struct {
     {&divided_gate, CV_OP_GELU},
 };
 
-/* What `value` is half of, or NULL. */
-static cv_value *doubled(const cv_value *value) {
+/* Whether `value` is half of another, and of which. */
+static bool is_half(const cv_value *value, cv_value **out_whole) {
     cv_value **factors = cv_made_by(value, CV_OP_MULTIPLY);
     cv_value **parts = cv_made_by(value, CV_OP_DIVIDE);
-    for (size_t i = 0; i < 2 && factors != NULL; i++)
-        if (cv_is_number(factors[i], 0.5))
-            return factors[1 - i];
-    return parts != NULL && cv_is_number(parts[1], 2) ? parts[0] : NULL;
+    for (size_t i = 0; i < 2 && factors != NULL; i++) {
+        if (cv_is_number(factors[i], 0.5)) {
+            *out_whole = factors[1 - i];
+            return true;
+        }
+    }
+    if (parts == NULL || !cv_is_number(parts[1], 2))
+        return false;
+    *out_whole = parts[0];
+    return true;
 }
 
 static bool is_used_elsewhere(const cv_value *gate) {
@@ -56,7 +62,7 @@ static bool is_used_elsewhere(const cv_value *gate) {
 }
 
 static cv_status try_gate(cv_site at, cv_op *op, cv_value *argument, cv_value *gate) {
-    for (size_t i = 0; i < CV_COUNT(forms) && argument != NULL && gate != NULL; i++)
+    for (size_t i = 0; i < CV_COUNT(forms); i++)
         if (cv_pattern_match(forms[i].gate, gate) == argument && !is_used_elsewhere(gate))
             return cv_become(at, op, forms[i].code, CV_LIST_OF(argument));
     return CV_OK;
@@ -66,17 +72,20 @@ static cv_status recognise(cv_site at, cv_op *op, void *state) {
     (void)state;
     if (op->code != CV_OP_MULTIPLY && op->code != CV_OP_DIVIDE)
         return CV_OK;
-    const cv_value *result = op->results.at[0], *whole = doubled(result);
-    cv_value **factors = cv_made_by(whole != NULL ? whole : result, CV_OP_MULTIPLY);
-    if (factors == NULL || (whole != NULL && whole->uses > 1))
+    cv_value *product = op->results.at[0];
+    bool is_halved_last = is_half(op->results.at[0], &product);
+    cv_value **factors = cv_made_by(product, CV_OP_MULTIPLY);
+    if (factors == NULL || (is_halved_last && product->uses > 1))
         return CV_OK;
     for (size_t i = 0; i < 2; i++) {
-        cv_value *argument = factors[i], *gate = factors[1 - i];
-        if (whole != NULL) {
+        cv_value *argument = factors[i], *gate = factors[1 - i], *whole;
+        if (is_halved_last) {
             CV_TRY(try_gate(at, op, argument, gate));
         } else if (gate->uses == 1) {
-            CV_TRY(try_gate(at, op, doubled(argument), gate));
-            CV_TRY(try_gate(at, op, argument, doubled(gate)));
+            if (is_half(argument, &whole))
+                CV_TRY(try_gate(at, op, whole, gate));
+            if (is_half(gate, &whole))
+                CV_TRY(try_gate(at, op, argument, whole));
         }
     }
     return CV_OK;

@@ -18,7 +18,7 @@ static cv_status list_laned(cv_widening *w, cv_values used, cv_values *laned) {
 /* Appends each result, with a lane axis of size 1, to its list in `pieces`. */
 static cv_status copy_for_lane(cv_widening *w, const repetition *work, cv_values inputs,
                                int64_t lane, cv_values *pieces) {
-    for (size_t i = 0; i < inputs.count; i++) {
+    for (size_t i = 0; i < inputs.count && i < work->laned.count; i++) {
         cv_value **single = &cv_mark_of(work->laned.at[i])->single;
         *single = inputs.at[i];
         CV_TRY(cv_emit_take(w, single, lane, 1));

@@ -199,7 +199,8 @@ static void a_profile_tells_nothing_of_stored_private_values(void **state) {
 static void a_grant_must_allow_a_profile(void **state) {
     cv_path product = cv_folder_write(&trial.folder, "product.mlir", cv_product_text("2xi32"));
     succeed(COVEY("put", "y", input.text, AS_OWNER));
-#define GRANT "grant", product.text, "@y", "@y", "--to", "analyst", "--uses=5", "--expires=1h", AS_OWNER
+#define GRANT \
+    "grant", product.text, "@y", "@y", "--to", "analyst", "--uses=5", "--expires=1h", AS_OWNER
     succeed(COVEY(GRANT));
     cv_expect_exit(0, "awaits the consent", COVEY("submit", product.text, "@y", "@y", "--profile"));
     succeed(COVEY(GRANT, "--profile"));

@@ -79,8 +79,8 @@ static void shapes_that_cross_panels_and_tiles(void **state) {
 
 static void check_large(void *unused) {
     (void)unused;
-    check(8, (cv_matmul_shape){2, 150, 270, 70}); /* several tiles */
-    check(8, (cv_matmul_shape){1, 30, 2500, 30}); /* one tile */
+    check(8, (cv_matmul_shape){2, 150, 270, 70});  /* several tiles */
+    check(8, (cv_matmul_shape){1, 30, 2500, 30});  /* one tile */
     check(8, (cv_matmul_shape){1, 37, 13001, 35}); /* tiles made smaller */
 }
 
