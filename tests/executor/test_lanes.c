@@ -28,7 +28,8 @@ static void *lane_of(const void *elements, const cv_type *type, size_t lane) {
 
 /* Every input is secret, and has lanes if its bit in `mask` is set. */
 static void prepare(trial *run, const char *text, uint32_t lanes, unsigned mask) {
-    *run = (trial){text, .graph = cv_graph_of(text), .wide.lanes = {lanes, run->laned}};
+    *run = (trial){text, .graph = cv_graph_of(text),
+                   .wide.lanes = {.count = lanes, .arguments = run->laned}};
     run->count = run->graph->main->arguments.count;
     for (uint32_t i = 0; i < run->count; i++) {
         run->types[i] = run->graph->main->arguments.at[i]->type;
