@@ -4,18 +4,12 @@
 
 #include "compiler/passes/passes.h"
 #include "compiler/rewrite.h"
+#include "graph/windows.h"
 
 static bool shrinks_and_meets_input(const cv_op *op) {
     const cv_type *input = &op->operands.at[0]->type;
-    for (unsigned axis = 0; op->code == CV_OP_REDUCE_WINDOW && axis < input->rank; axis++) {
-        int64_t size = cv_op_ints(op, CV_ATTR_WINDOW_SIZES).at[axis];
-        if (cv_op_ints(op, CV_ATTR_PAD_LOW).at[axis] >= size ||
-            cv_op_ints(op, CV_ATTR_PAD_HIGH).at[axis] >= size ||
-            cv_op_ints(op, CV_ATTR_BASE_DILATIONS).at[axis] > 1 ||
-            cv_op_ints(op, CV_ATTR_WINDOW_DILATIONS).at[axis] > 1)
-            return false;
-    }
-    return cv_type_count(&op->results.at[0]->type) < cv_type_count(input);
+    return cv_windows_meet_input(op) &&
+           cv_type_count(&op->results.at[0]->type) < cv_type_count(input);
 }
 
 /* The operand that the op's result rises with, any other being a constant; or NULL. */

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "graph/number.h"
+#include "graph/windows.h"
 #include "kernels/contraction.h"
 #include "kernels/shared/encoding.h"
 
@@ -192,15 +193,7 @@ static cv_extremes selected(const cv_tensor *predicate, cv_extremes if_set, cv_e
 /* Whether every element of the result of a reduce or reduce_window takes in one of the input. */
 static bool always_meets_input(const cv_op *op) {
     const cv_type *input = &op->operands.at[0]->type;
-    for (unsigned axis = 0; op->code == CV_OP_REDUCE_WINDOW && axis < input->rank; axis++) {
-        int64_t size = cv_op_ints(op, CV_ATTR_WINDOW_SIZES).at[axis];
-        if (cv_op_ints(op, CV_ATTR_PAD_LOW).at[axis] >= size ||
-            cv_op_ints(op, CV_ATTR_PAD_HIGH).at[axis] >= size ||
-            cv_op_ints(op, CV_ATTR_BASE_DILATIONS).at[axis] > 1 ||
-            cv_op_ints(op, CV_ATTR_WINDOW_DILATIONS).at[axis] > 1)
-            return false;
-    }
-    return cv_type_count(input) > 0;
+    return cv_windows_meet_input(op) && cv_type_count(input) > 0;
 }
 
 /* Whether no op in the regions can make an extreme of another kind than it is given. */
