@@ -183,16 +183,21 @@ cv_status cv_ask_home(covey_cluster *cluster, const cv_question *question, cv_ar
 
 /* ---- Finding a job ---- */
 
-static cv_status read_prefix(const char *text, cv_id_text *out) {
+bool cv_id_prefix_read(const char *text, cv_id_text *out) {
     size_t length = strlen(text);
-    CV_REQUIRE(length > 0 && length < sizeof out->text &&
-                   strspn(text, "0123456789abcdefABCDEF") == length,
-               CV_ERR_INPUT,
+    if (length == 0 || length >= sizeof out->text ||
+        strspn(text, "0123456789abcdefABCDEF") != length)
+        return false;
+    for (size_t k = 0; k <= length; k++)
+        out->text[k] = (char)tolower((unsigned char)text[k]);
+    return true;
+}
+
+static cv_status read_prefix(const char *text, cv_id_text *out) {
+    CV_REQUIRE(cv_id_prefix_read(text, out), CV_ERR_INPUT,
                "'%.64s' is not a job's id, which is up to 32 hexadecimal digits; `covey jobs` "
                "lists them",
                cv_line_of(text).text);
-    for (size_t k = 0; k <= length; k++)
-        out->text[k] = (char)tolower((unsigned char)text[k]);
     return CV_OK;
 }
 

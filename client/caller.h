@@ -48,6 +48,9 @@ cv_status cv_ask_home(covey_cluster *cluster, const cv_question *question, cv_ar
 /* This client's entry in its cluster file. Fails with CV_ERR_DENIED if it has none. */
 cv_status cv_own_member(const covey_cluster *cluster, const cv_member **out);
 
+/* Whether `text` could start an id. If so, gives it in lower case. */
+bool cv_id_prefix_read(const char *text, cv_id_text *out);
+
 /* Finds the one job whose id is, or starts with, `text`, which is what a person typed. */
 cv_status cv_find_job(covey_cluster *cluster, const char *text, cv_arena *arena,
                       Covey__V1__JobInfo **out);

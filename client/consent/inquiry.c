@@ -206,15 +206,10 @@ cv_status cv_inquire_jobs(cv_inquiry *inquiry, Covey__V1__ListJobsRequest reques
 }
 
 static cv_status read_prefix(const char *text, cv_id_text *out) {
-    size_t length = strlen(text);
-    CV_REQUIRE(length > 0 && length < sizeof out->text &&
-                   strspn(text, "0123456789abcdefABCDEF") == length,
-               CV_ERR_INPUT,
+    CV_REQUIRE(cv_id_prefix_read(text, out), CV_ERR_INPUT,
                "'%.64s' is not an id, which is up to 32 hexadecimal digits; a stored value is "
                "written @NAME",
                text);
-    for (size_t k = 0; k <= length; k++)
-        out->text[k] = (char)tolower((unsigned char)text[k]);
     return CV_OK;
 }
 
